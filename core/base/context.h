@@ -1,0 +1,88 @@
+/* Memory and errors.
+ *
+ * Every allocation belongs to a pool, and every pool to a parent, so freeing a pool frees a tree.
+ * An error, a failed allocation included, jumps to the innermost guard and frees the scratch pools
+ * opened under it. Code between a guard and a failure therefore neither checks nor cleans up. */
+#ifndef RW_BASE_CONTEXT_H
+#define RW_BASE_CONTEXT_H
+
+#include <setjmp.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
+#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+#define MIN(a, b) ((a) < (b) ? (a) : (b))
+#define MAX(a, b) ((a) > (b) ? (a) : (b))
+
+/* Acts as realloc, and as free when `size` is 0. */
+typedef void *(*Allocator)(void *data, void *block, size_t size);
+
+typedef struct Context {
+  Allocator allocator;
+  void *allocator_data;
+  struct Guard *guard;
+  char *message; /* of the last error; NULL if memory ran out */
+} Context;
+
+typedef struct Link {
+  struct Link *next, **back;
+} Link;
+
+typedef struct Pool {
+  Link sibling;
+  Context *context;
+  Link *children, *chunks;
+  char *free;
+  size_t room, chunk_size;
+} Pool;
+
+typedef struct Guard {
+  jmp_buf jump;
+  struct Guard *outer;
+  Pool scratch;
+} Guard;
+
+/* Runs `body` and returns true, or returns false as soon as it fails. */
+bool protect(Context *context, void (*body)(void *), void *argument);
+
+/* The same for code written in place:
+ *     Guard guard;
+ *     if (setjmp(guard_enter(context, &guard)->jump)) return NULL;
+ *     ...
+ *     guard_leave(context);
+ * A failure leaves the guard by itself. */
+Guard *guard_enter(Context *context, Guard *guard);
+void guard_leave(Context *context);
+
+/* Fails with "error: " and the message. Prefer fail_at, which says where. */
+_Noreturn void fail(Context *context, const char *format, ...) PRINTF_LIKE(2);
+/* Fails with a finished diagnostic. */
+_Noreturn void fail_verbatim(Context *context, const char *diagnostic);
+/* Passes on the error that an inner guard caught. */
+_Noreturn void fail_again(Context *context);
+_Noreturn void fail_out_of_memory(Context *context);
+const char *context_message(const Context *context);
+void context_clear_message(Context *context);
+
+Pool *pool_new(Pool *parent);
+/* A pool that lives until it is freed or adopted, or the innermost guard ends. */
+Pool *pool_scratch(Context *context);
+void pool_adopt(Pool *parent, Pool *child);
+/* Frees all that the pool and its children hold, and keeps the pool. */
+void pool_clear(Pool *pool);
+void pool_free(Pool *pool);
+
+/* Returns zeroed memory, aligned to 8 bytes. */
+void *pool_alloc(Pool *pool, size_t size);
+void *pool_copy(Pool *pool, const void *data, size_t size);
+/* Enlarges a block, which may be NULL. The added bytes are not zeroed. */
+void *pool_grow(Pool *pool, void *block, size_t old_size, size_t new_size);
+/* Gives a block back early. `size` is the size it was last given. */
+void pool_release(Pool *pool, void *block, size_t size);
+
+#define NEW(pool, T) ((T *)pool_alloc(pool, sizeof(T)))
+#define NEW_ARRAY(pool, T, count) ((T *)pool_alloc(pool, sizeof(T) * (size_t)(count)))
+
+#endif

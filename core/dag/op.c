@@ -1,0 +1,67 @@
+#include "dag/op.h"
+
+#include "dag/attr.h"
+
+const char *cond_code_name(CondCode code) {
+  static const char *const names[COND_CODE_COUNT] = {
+      "setfalse",  "setoeq", "setogt", "setoge", "setolt", "setole", "setone", "seto",
+      "setuo",     "setueq", "setugt", "setuge", "setult", "setule", "setune", "settrue",
+      "setfalse2", "seteq",  "setgt",  "setge",  "setlt",  "setle",  "setne",  "settrue2"};
+  return names[code];
+}
+
+static void add_attr_names(Engine *engine, Op *op, const char *names) {
+  for (size_t length; (length = strcspn(names, " ")); names += length + (names[length] == ' '))
+    vec_push(&engine->pool, &op->attr_names, intern_bytes(engine, names, length));
+}
+
+static void give_name(Engine *engine, const Op *op, Symbol name) {
+  map_entry(&engine->pool, &engine->ops_by_name, name)->value = op->id;
+}
+
+static void rename_shadowed(Engine *engine, Op *op) {
+  Pool *scratch = pool_scratch(&engine->context);
+  const char *stem = symbol_text(engine, op->line_name);
+  for (unsigned n = 1; op_find(engine, op->line_name); n++)
+    op->line_name = intern(engine, format_string(scratch, "%s.%u", stem, n));
+  give_name(engine, op, op->line_name);
+  pool_free(scratch);
+}
+
+Op *op_new(Engine *engine, Symbol name, unsigned properties) {
+  if (engine->ops.count > UINT16_MAX) fail(&engine->context, "more than 65535 distinct operators");
+  OpId shadowed = op_find(engine, name);
+  if (shadowed && op_info(engine, shadowed)->line_name == name)
+    rename_shadowed(engine, engine->ops.at[shadowed]);
+  Op *op = NEW(&engine->pool, Op);
+  *op = (Op){
+      .id = (OpId)engine->ops.count, .name = name, .line_name = name, .properties = properties};
+  if (properties & OP_MEMORY) add_attr_names(engine, op, MEMORY_FIELD_NAMES);
+  vec_push(&engine->pool, &engine->ops, op);
+  give_name(engine, op, name);
+  return op;
+}
+
+OpId op_find(const Engine *engine, Symbol name) {
+  return (OpId)map_get(&engine->ops_by_name, name).value;
+}
+
+void ops_init(Engine *engine) {
+  static const struct {
+    const char *name, *line_name, *signature;
+    unsigned properties;
+    const char *attr_names;
+  } generic[] = {
+#define OP(id, ...) {__VA_ARGS__},
+#include "dag/generic.def"
+  };
+  for (size_t i = 0; i < COUNT_OF(generic); i++) {
+    Op *op = op_new(engine, intern(engine, generic[i].line_name), generic[i].properties);
+    op->name = intern(engine, generic[i].name);
+    give_name(engine, op, op->name);
+    add_attr_names(engine, op, generic[i].attr_names);
+    size_t offset;
+    const char *fault = op_parse_signature(engine, op, generic[i].signature, &offset);
+    if (fault) fail(&engine->context, "the signature of %s: %s", generic[i].name, fault);
+  }
+}

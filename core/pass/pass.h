@@ -1,0 +1,20 @@
+/* The passes. pass/pipeline.c puts them in order. */
+#ifndef RW_PASS_PASS_H
+#define RW_PASS_PASS_H
+
+#include "dag/module.h"
+
+/* Removes constant branches, unreachable and empty blocks, and parameters that are dead or always
+ * get the same value. Returns whether it changed anything that rules could see. */
+bool simplify_flow(Function *function);
+
+/* Turns every `switch` into comparisons and, if `use_tables`, `br_table`s. */
+void expand_switches(Function *function, bool use_tables);
+
+/* Gives legal types to arguments, parameters, edges, calls and returns, and makes vectors that are
+ * not legal scalar. Each old value is rebuilt from its pieces with `trunc`, `build_pair` and
+ * `bitcast`, and taken apart with the extensions and `extract_element`. The `lower` rules then push
+ * those through the other operators until they cancel. */
+void legalize_types(Function *function);
+
+#endif
