@@ -32,6 +32,7 @@ typedef struct Function {
    * which has no parameters and no predecessors. */
   IdList order;
   bool uses_unknown; /* only part of the function was read, so no value is known to have one use */
+  VEC(Symbol) argument_names; /* for people; it may be empty */
 } Function;
 
 typedef enum Linkage {
