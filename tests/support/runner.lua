@@ -52,12 +52,13 @@ local function find_tests(paths, only_cases)
   return files
 end
 
--- A sanitized module loads only into a process that began with the sanitizer's library. Unlike
+-- A sanitized module loads only into a process that began with the sanitizers' libraries. Unlike
 -- LD_PRELOAD, ld.so's option is not inherited by the compilers and emulators that tests start.
 local function write_sanitized_lua(folder)
-  local library = shell.check({ "cc", "-print-file-name=libasan.so" }):match("[^\n]+")
+  local find = "echo $(cc -print-file-name=libasan.so) $(cc -print-file-name=libubsan.so)"
+  local libraries = shell.check({ "sh", "-c", find }):match("[^\n]+")
   local lua = shell.check({ "sh", "-c", "command -v lua5.4" }):match("[^\n]+")
-  local script = "#!/bin/sh\nexec " .. shell.quote { "ld.so", "--preload", library, lua } .. ' "$@"\n'
+  local script = "#!/bin/sh\nexec " .. shell.quote { "ld.so", "--preload", libraries, lua } .. ' "$@"\n'
   shell.check { "chmod", "+x", shell.write(folder .. "/lua5.4", script) }
   return folder
 end
