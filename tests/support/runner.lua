@@ -52,14 +52,15 @@ local function find_tests(paths, only_cases)
   return files
 end
 
--- A sanitized module loads only into a process that began with the sanitizers' libraries. Unlike
--- LD_PRELOAD, ld.so's option is not inherited by the compilers and emulators that tests start.
+-- A sanitized module loads only into a process that began with the sanitizer's library, so this
+-- puts a `lua5.4` that does in the folder.
 local function write_sanitized_lua(folder)
-  local find = "echo $(cc -print-file-name=libasan.so) $(cc -print-file-name=libubsan.so)"
-  local libraries = shell.check({ "sh", "-c", find }):match("[^\n]+")
+  local unpreload = folder .. "/unpreload.so"
+  shell.check { "cc", "-shared", "-fPIC", "-o", unpreload, shell.root .. "/tests/support/unpreload.c" }
+  local sanitizer = shell.check({ "cc", "-print-file-name=libasan.so" }):match("[^\n]+")
   local lua = shell.check({ "sh", "-c", "command -v lua5.4" }):match("[^\n]+")
-  local script = "#!/bin/sh\nexec " .. shell.quote { "ld.so", "--preload", libraries, lua } .. ' "$@"\n'
-  shell.check { "chmod", "+x", shell.write(folder .. "/lua5.4", script) }
+  local command = shell.quote { "exec", "env", "LD_PRELOAD=" .. sanitizer .. " " .. unpreload, lua }
+  shell.check { "chmod", "+x", shell.write(folder .. "/lua5.4", "#!/bin/sh\n" .. command .. ' "$@"\n') }
   return folder
 end
 
