@@ -2,6 +2,7 @@
 # make demo     installs missing Debian packages, builds, and compiles examples/input.dag
 # make test     installs missing Debian packages, and runs the tests, plain and under sanitizers
 # make check    runs the tests on the plain build alone; here and above, T=PATH chooses some
+# make lint     runs the formatter's check and the linters
 
 BUILD ?= build
 CFLAGS ?= -O2 -g
@@ -105,5 +106,37 @@ sanitized:
 $(UNIT_TESTS): %: %.o $(BINDING) $(CORE)
 	$(LINK) $(LPEG_LIBS) $(LUA_LIBS) -lm -pthread
 
+# Linting
+
+C_FILES := $(shell find core examples scripts tests -name '*.[ch]' -o -name '*.cpp')
+TIDY_STAMPS := $(patsubst %.c,$(BUILD)/lint/%.ok,$(filter %.c,$(C_FILES)))
+LINTERS := lint-format lint-tidy lint-lua lint-lua-types lint-scripts
+
+.PHONY: lint $(LINTERS)
+lint:
+	@scripts/packages check build lint
+	@$(MAKE) $(PARALLEL) --keep-going --output-sync $(LINTERS)
+
+lint-format:
+	@clang-format-19 --dry-run --Werror $(C_FILES)
+
+lint-tidy: $(TIDY_STAMPS)
+
+$(BUILD)/lint/%.ok: %.c .clang-tidy
+	@mkdir -p $(@D)
+	@$(CC) $(SOURCE_FLAGS) -Werror -fsyntax-only -MMD -MP -MT $@ -MF $(@:.ok=.d) $<
+	@clang-tidy-19 --quiet $< -- $(SOURCE_FLAGS) -fno-caret-diagnostics
+	@touch $@
+
+lint-lua:
+	luacheck --quiet --no-color .
+
+lint-lua-types:
+	lua-language-server --check=. --checklevel=Warning --logpath=$(BUILD)/lint/lua
+
+lint-scripts:
+	shellcheck $$(grep -rlE '^#!.*\b(ba)?sh$$' .ci scripts tests)
+	pyflakes3 examples scripts tests
+
 .DELETE_ON_ERROR:
--include $(ALL_OBJECTS:.o=.d) $(UNIT_TESTS:=.d)
+-include $(ALL_OBJECTS:.o=.d) $(UNIT_TESTS:=.d) $(TIDY_STAMPS:.ok=.d)
