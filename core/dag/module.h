@@ -112,7 +112,7 @@ typedef struct rw_graph {
 
 /* Returns an empty module in a scratch pool of its own. */
 Module *module_new(Engine *engine);
-Module *module_copy(const Module *module);
+Module *module_copy(const Module *original);
 Global *module_find(const Module *module, Symbol name);
 /* Returns the global of that name, adding it as an external declaration if it is new. */
 Global *module_declare(Module *module, Symbol name);
