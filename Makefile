@@ -3,6 +3,7 @@
 # make test     installs missing Debian packages, and runs the tests, plain and under sanitizers
 # make check    runs the tests on the plain build alone; here and above, T=PATH chooses some
 # make lint     runs the formatter's check and the linters
+# make bench    times the engine beside its peers; BENCH='startup --runs 3' chooses parts and options
 
 BUILD ?= build
 CFLAGS ?= -O2 -g
@@ -81,7 +82,7 @@ clean:
 
 # Trying and testing. A second make does the building, so that it sees what was just installed.
 
-.PHONY: demo test check testable sanitized
+.PHONY: demo test check testable sanitized bench
 demo:
 	@scripts/packages install build
 	@$(MAKE) $(PARALLEL) $(BUILD)/rewrite
@@ -105,6 +106,11 @@ sanitized:
 
 $(UNIT_TESTS): %: %.o $(BINDING) $(CORE)
 	$(LINK) $(LPEG_LIBS) $(LUA_LIBS) -lm -pthread
+
+bench:
+	@scripts/packages check build bench
+	@$(MAKE) $(PARALLEL) all
+	@scripts/bench/run.py --build $(BUILD) $(BENCH)
 
 # Linting
 
