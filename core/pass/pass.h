@@ -14,7 +14,8 @@ void expand_switches(Function *function, bool use_tables);
 /* Gives legal types to arguments, parameters, edges, calls and returns, and makes vectors that are
  * not legal scalar. Each old value is rebuilt from its pieces with `trunc`, `build_pair` and
  * `bitcast`, and taken apart with the extensions and `extract_element`. The `lower` rules then push
- * those through the other operators until they cancel. */
-void legalize_types(Function *function);
+ * those through the other operators until they cancel. Returns whether a boundary changed: rules
+ * may make calls with illegal types, so this runs again after them until it returns false. */
+bool legalize_types(Function *function);
 
 #endif
