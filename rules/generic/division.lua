@@ -1,0 +1,42 @@
+-- Division by constants, as multiplication by a reciprocal (Granlund and Montgomery, 1994).
+--
+-- With 2^l < d < 2^(l+1), the factor m = 2^n // d + 1 is too large by e / d, where e = m * d - 2^n. So x * m >> n is
+-- x // d for as long as x * e < 2^n. Each operator takes the largest n whose factor fits a word, if its error is small
+-- enough, and else one bit more, which it makes up for with an addition.
+local rw = require "rewrite"
+
+local unsigned = rw.multiclass {
+  params = { "d", "l", "fits" },
+  -- The low bits of m * d are the error. Each leading zero of x doubles what it may be.
+  { name = "-constant", "(udiv $x imm:$c)", "(srl (mulhu $x {reciprocal(<d>, width(x) + <l>) + 1}) {<l>})", priority = 2,
+    when = "<fits> and (leading_zeros(x) > 0 or ult(zext((reciprocal(<d>, width(x) + <l>) + 1) * c - 1, width(x)), 1 << <l>))" },
+  { name = "-even-constant", "(udiv $x imm:$c)", "(udiv (srl $x {ctz(c)}) {<d> >> ctz(c)})", priority = 1, when = "<fits> and c & 1 == 0" },
+  -- (x + t) >> 1, without overflow.
+  { name = "-awkward-constant", "(udiv $x imm:$c)",
+    "(srl (add (mulhu:$t $x {reciprocal(<d>, width(x) + <l> + 1) + 1}) (srl (sub $x $t) 1)) {<l>})", when = "<fits>" },
+}
+
+-- The product rounds down, so a negative x adds its sign bit.
+local signed = rw.multiclass {
+  params = { "l", "sign", "fits" },
+  { name = "-constant", "(sdiv $x imm:$c)", "(add (sra (mulhs $x {reciprocal(c, width(x) + <l> - 1) + 1}) {<l> - 1}) <sign>)", priority = 1,
+    when = "<fits> and zext((reciprocal(c, width(x) + <l> - 1) + 1) * c, width(x) - 1) <= 1 << <l>" },
+  -- The factor reads as negative, 2^width too small, which adding x puts right.
+  { name = "-awkward-constant", "(sdiv $x imm:$c)", "(add (sra (add (mulhs $x {reciprocal(c, width(x) + <l>) + 1}) $x) {<l>}) <sign>)",
+    when = "<fits>" },
+}
+
+local IS_HELD = "not is_promoted(x) and "
+
+return {
+  unsigned("udiv", "unsigned(c)", "log2(unsigned(c))", IS_HELD .. "popcount(unsigned(c)) > 1"),
+  signed("sdiv", "log2(c)", "(srl $x {width(x) - 1})", IS_HELD .. "c > 0 and not is_pow2(c)"),
+  -- A negative x is first raised by c - 1, to round towards zero.
+  { name = "sdiv-power-of-two", "(sdiv $x imm:$c)", "(sra (add $x (srl (sra $x {width(x) - 1}) {width(x) - log2(c)})) {log2(c)})",
+    when = IS_HELD .. "c > 1 and is_pow2(c)" },
+  { name = "sdiv-unit", "(sdiv $x imm:$c)", "(mul $x $c)", when = "c == 1 or c == -1" },
+  { name = "sdiv-negative", "(sdiv $x imm:$c)", "(ineg (sdiv $x {-c}))", when = IS_HELD .. "c < -1 and sext(-c, width(x)) > 0" },
+  { name = "sdiv-lowest", "(sdiv $x imm:$c)", "(select (seteq $x $c) 1 0)", when = IS_HELD .. "c < -1 and sext(-c, width(x)) < 0" },
+  { name = "urem-constant", "(urem $x imm:$c)", "(sub $x (mul (udiv $x $c) $c))", when = IS_HELD .. "c ~= 0" },
+  { name = "srem-constant", "(srem $x imm:$c)", "(sub $x (mul (sdiv $x $c) $c))", when = IS_HELD .. "c ~= 0" },
+}
