@@ -12,6 +12,24 @@ void block_edges(const Function *function, uint32_t block, Pool *pool, ValueList
   }
 }
 
+bool function_has_exit(const Function *function, OpId op) {
+  vec_each(block, &function->order)
+    if (value_op(&function->graph, vec_last(&function->blocks.at[*block].effects)) == op)
+      return true;
+  return false;
+}
+
+uint32_t block_reopen(Function *function, uint32_t block) {
+  Graph *graph = &function->graph;
+  ValueList *effects = &function->blocks.at[block].effects;
+  if (!--effects->count || !(value_op_info(graph, vec_last(effects))->properties & OP_BRANCHES))
+    return block;
+  uint32_t rest = function_add_block(function);
+  Value edge = graph_edge(graph, rest, NULL, 0);
+  function_add_effect(function, block, GRAPH_OP(graph, OP_BR, TYPE_CHAIN, edge));
+  return rest;
+}
+
 /* A block in the depth-first walk. Vertices are numbered in preorder from 1; 0 is none. */
 typedef struct Vertex {
   uint32_t block, parent;
@@ -190,6 +208,15 @@ Flow flow_analyze(const Function *function, Pool *pool) {
   return analysis.flow;
 }
 
+static void orphan_label(Function *function, Block *block) {
+  if (!block->label) return;
+  Global *label = module_declare(function->module, block->label);
+  label->kind = GLOBAL_ALIAS;
+  label->linkage = LINKAGE_PRIVATE;
+  label->aliasee = function->global->name;
+  block->label = 0;
+}
+
 void function_order_blocks(Function *function) {
   Pool *scratch = pool_scratch(&function->graph.engine->context);
   Flow flow = flow_analyze(function, scratch);
@@ -198,6 +225,7 @@ void function_order_blocks(Function *function) {
   uint32_t kept = 0;
   vec_each(id, order) {
     uint32_t dominator = flow.blocks[*id].dominator;
+    if (dominator == NONE) orphan_label(function, &function->blocks.at[*id]);
     if (dominator == NONE || placed[*id] || (kept && !placed[dominator])) continue;
     placed[*id] = true;
     order->at[kept++] = *id;

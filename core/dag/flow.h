@@ -9,8 +9,16 @@ enum { NO_BLOCK = -1 };
 /* Appends the edges by which the block can be left, in order. One node may appear twice. */
 void block_edges(const Function *function, uint32_t block, Pool *pool, ValueList *edges);
 
+/* Whether some block ends with this operator. */
+bool function_has_exit(const Function *function, OpId op);
+
+/* Removes the block's last effect, and returns the block in which to go on: this one, or a new one
+ * if a conditional branch came before. */
+uint32_t block_reopen(Function *function, uint32_t block);
+
 /* Sets `function->order`, whose first block must be the entry: drops the blocks that cannot be
- * reached, and keeps the order of the rest if each follows its dominators. */
+ * reached, and keeps the order of the rest if each follows its dominators. The label of a
+ * dropped block becomes an alias of the function, since data may still hold it. */
 void function_order_blocks(Function *function);
 
 typedef struct FlowBlock {
