@@ -80,6 +80,17 @@ static void add_parameters(Reader *reader, Interface interface, LLVMAttributeInd
   }
 }
 
+/* LLVM tells the name only by printing a function that has the convention. */
+static Symbol convention_name(Reader *reader, unsigned number) {
+  LLVMModuleRef sample = LLVMModuleCreateWithNameInContext("", reader->context);
+  LLVMTypeRef type = LLVMFunctionType(LLVMVoidTypeInContext(reader->context), NULL, 0, false);
+  LLVMValueRef function = LLVMAddFunction(sample, "f", type);
+  LLVMSetFunctionCallConv(function, number);
+  const char *name = strchr(keep_message(reader, LLVMPrintValueToString(function)), ' ') + 1;
+  LLVMDisposeModule(sample);
+  return intern_bytes(reader->engine, name, strcspn(name, " "));
+}
+
 /* The optimiser gives `fastcc` to functions that nothing outside can call, which leaves the choice
  * to us. Any other convention is for the target to know or refuse. */
 static Symbol convention_of(Reader *reader, Interface interface) {
@@ -90,7 +101,11 @@ static Symbol convention_of(Reader *reader, Interface interface) {
     Linkage linkage = global_of(reader, interface.function)->linkage;
     if (linkage == LINKAGE_INTERNAL || linkage == LINKAGE_PRIVATE) return 0;
   }
-  return intern(reader->engine, format_string(reader->body_pool, "cc%u", number));
+  if (!map_get(&reader->conventions, number).value) {
+    Symbol name = convention_name(reader, number);
+    map_entry(reader->pool, &reader->conventions, number)->value = name;
+  }
+  return (Symbol)map_get(&reader->conventions, number).value;
 }
 
 /* The result's arrays are valid until the next one is gathered. */

@@ -66,6 +66,7 @@ typedef struct Reader {
   bool is_shared_library;
   Map shapes, globals; /* by LLVM's type; by its global value or block */
   Map intrinsics;      /* by LLVM's id */
+  Map conventions;     /* their names, by LLVM's number */
   Map accesses;        /* their attributes */
   unsigned trait_kinds[TRAIT_COUNT], nontemporal_kind;
   Map definition_lines; /* by function name: an index into `lines` */

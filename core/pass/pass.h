@@ -8,8 +8,11 @@
  * get the same value. Returns whether it changed anything that rules could see. */
 bool simplify_flow(Function *function);
 
-/* Turns every `switch` into comparisons and, if `use_tables`, `br_table`s. */
+/* Turns every `switch` into comparisons and, if `use_tables`, `br_table`s. Afterwards no edge of
+ * those, or of a `brind`, carries values. */
 void expand_switches(Function *function, bool use_tables);
+/* The part of expand_switches that concerns `brind`. */
+void unload_indirect_edges(Function *function);
 
 /* Gives legal types to arguments, parameters, edges, calls and returns, and makes vectors that are
  * not legal scalar. Each old value is rebuilt from its pieces with `trunc`, `build_pair` and
