@@ -44,6 +44,6 @@ bool expand_flags(Expansion *expansion);
 bool expand_memory(Expansion *expansion);
 bool expand_vector(Expansion *expansion);
 /* One lane of a vector; any other value is returned as it is. */
-Value vector_lane(Graph *graph, Value vector, uint32_t lane);
+Value lane_of(Graph *graph, Value vector, uint32_t lane);
 
 #endif

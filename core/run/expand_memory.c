@@ -75,8 +75,7 @@ static void store(Access *access, Value value, Value address) {
     value = make_cast(graph, OP_ZEXT, padded_type(engine, type), as_integer(graph, value));
   TypeInfo shape = *type_info(engine, value_type(graph, value));
   for (uint32_t i = 0; i < shape.lanes; i++)
-    store_bytes(access, vector_lane(graph, value, i), address,
-                i * type_bytes(engine, shape.element));
+    store_bytes(access, lane_of(graph, value, i), address, i * type_bytes(engine, shape.element));
 }
 
 static Value convert(Access *access, Type type, Value value) {

@@ -9,7 +9,7 @@ static TypeInfo shape_of(const Graph *graph, Value value) {
   return *type_info(graph->engine, value_type(graph, value));
 }
 
-Value vector_lane(Graph *graph, Value vector, uint32_t lane) {
+Value lane_of(Graph *graph, Value vector, uint32_t lane) {
   if (!is_vector(graph, vector)) return vector;
   TypeInfo shape = shape_of(graph, vector);
   if (lane >= shape.lanes) return make_poison(graph, shape.element);
@@ -33,7 +33,7 @@ static Value make_lane_node(Expansion *expansion, uint32_t lane) {
   Value operands[5];
   Type types[2];
   for (uint32_t i = 0; i < expansion->count; i++) {
-    operands[i] = vector_lane(graph, expansion->in[i], lane);
+    operands[i] = lane_of(graph, expansion->in[i], lane);
     if (is_test_slot(op, op->operands.at[i]))
       operands[i] = make_test_with(graph, CC_NE, operands[i], 0);
   }
@@ -76,7 +76,7 @@ static Value bitcast_lane(Expansion *expansion, uint32_t lane) {
   Value whole = 0;
   for (uint32_t i = low / from_bits; i * from_bits < low + bits; i++) {
     uint32_t start = i * from_bits;
-    Value piece = vector_lane(graph, expansion->in[0], reverses ? from.lanes - 1 - i : i);
+    Value piece = lane_of(graph, expansion->in[0], reverses ? from.lanes - 1 - i : i);
     piece = as_integer(graph, piece);
     if (start < low) piece = make_binary_with(graph, OP_SRL, piece, low - start);
     piece = make_resize(graph, OP_ZEXT, type_int(graph->engine, bits), piece);
@@ -93,13 +93,13 @@ static Value lane_at(Expansion *expansion, Value vector, Value index, uint32_t o
   TypeInfo shape = shape_of(graph, vector);
   if (value_is_small_constant(graph, index)) {
     uint64_t first = zero_extend(node_integer(graph, index), value_bits(graph, index));
-    return vector_lane(graph, vector, (uint32_t)MIN(first, shape.lanes) + offset);
+    return lane_of(graph, vector, (uint32_t)MIN(first, shape.lanes) + offset);
   }
   Value chosen = make_poison(graph, shape.element);
   for (uint32_t i = offset; i < shape.lanes; i++)
     chosen = expand(expansion->expander,
                     make_select(graph, make_index_test(graph, CC_EQ, index, i - offset),
-                                vector_lane(graph, vector, i), chosen));
+                                lane_of(graph, vector, i), chosen));
   return chosen;
 }
 
@@ -108,9 +108,9 @@ static Value inserted_lane(Expansion *expansion, uint32_t lane) {
   const Value *in = expansion->in;
   TypeInfo shape = shape_of(graph, in[0]);
   uint32_t count = MIN(shape_of(graph, in[1]).lanes, shape.lanes);
-  Value chosen = vector_lane(graph, in[0], lane);
+  Value chosen = lane_of(graph, in[0], lane);
   for (uint32_t i = 0; i < count && i <= lane; i++) {
-    Value piece = make_resize(graph, OP_ANYEXT, shape.element, vector_lane(graph, in[1], i));
+    Value piece = make_resize(graph, OP_ANYEXT, shape.element, lane_of(graph, in[1], i));
     chosen = make_select(graph, make_index_test(graph, CC_EQ, in[2], lane - i), piece, chosen);
   }
   return poison_if(graph, make_index_test(graph, CC_UGT, in[2], shape.lanes - count), chosen);
@@ -122,7 +122,7 @@ static Value joined_lane(Expansion *expansion, uint64_t lane) {
   uint32_t each = expansion->count ? shape_of(graph, expansion->in[0]).lanes : 0;
   if (lane >= (uint64_t)each * expansion->count)
     return make_poison(graph, shape_of(graph, expansion->node).element);
-  return vector_lane(graph, expansion->in[lane / each], (uint32_t)(lane % each));
+  return lane_of(graph, expansion->in[lane / each], (uint32_t)(lane % each));
 }
 
 /* Returns 0 if the operator does not rearrange lanes. */
@@ -138,7 +138,7 @@ static Value arranged_lane(Expansion *expansion, uint32_t lane) {
   case OP_BITCAST: return bitcast_lane(expansion, lane);
   case OP_BUILD_VECTOR:
     if (value_type(graph, in[0]) == element) return 0;
-    return vector_lane(graph, expansion->node, lane);
+    return lane_of(graph, expansion->node, lane);
   case OP_SCALAR_TO_VECTOR:
   case OP_SPLAT_VECTOR:
     if (lane && expansion->op == OP_SCALAR_TO_VECTOR) return arbitrary;

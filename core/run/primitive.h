@@ -35,6 +35,8 @@ void float_evaluate(const Primitive *primitive, const Cell *const *in, Cell *out
 /* Arithmetic on scalars of any width. */
 void wide_fill(Cell *out, uint32_t bits, uint64_t pattern);
 void wide_negate(Cell *value, uint32_t bits);
+/* Clears the bits above the width. */
+void wide_trim(Cell *value, uint32_t bits);
 void wide_set_constant(Cell *out, const Graph *graph, Value constant);
 /* The position of the highest set bit, plus one. */
 uint32_t wide_length(const Cell *value, uint32_t bits);

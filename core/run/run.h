@@ -1,8 +1,7 @@
 /* The interpreter. It runs a module at any stage, or single nodes on values that the caller keeps,
  * over one memory that holds the module's data in the module's byte order.
  *
- * What a program does wrong is an Outcome. What cannot be run at all, such as an operator with no
- * meaning, fails as any error does. */
+ * Whatever a program does, right or wrong, is an Outcome rather than an error. */
 #ifndef RW_RUN_RUN_H
 #define RW_RUN_RUN_H
 
@@ -20,14 +19,16 @@ typedef struct RunOptions {
 typedef enum OutcomeKind {
   RUN_FINISHED,  /* the results are set */
   RUN_BRANCHED,  /* the same, and a routine left by the edge that is its operand `edge` */
+  RUN_JUMPED,    /* a routine left by `brind` to `address` */
   RUN_EXITED,    /* the program called `exit` with `status` */
   RUN_UNDEFINED, /* its behaviour is undefined, as `fault` says */
-  RUN_STOPPED,   /* by a trap, `abort`, a limit or an interruption, as `fault` says */
+  RUN_STOPPED,   /* by a trap, a limit or a node with no meaning, as `fault` says */
 } OutcomeKind;
 
 typedef struct Outcome {
   OutcomeKind kind;
   uint32_t edge;
+  uint64_t address;
   int status;
   const char *fault;
   const Function *function; /* with `node`, where the fault lies; NULL in a routine */

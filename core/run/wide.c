@@ -1,14 +1,14 @@
 /* Integers of any width, by the methods of school. */
 #include "run/primitive.h"
 
-static void trim(Cell *value, uint32_t bits) {
+void wide_trim(Cell *value, uint32_t bits) {
   uint32_t last = (bits - 1) / 64;
   value[last].bits = zero_extend((int64_t)value[last].bits, bits - 64 * last);
 }
 
 void wide_fill(Cell *out, uint32_t bits, uint64_t pattern) {
   for (uint32_t i = 0; i < cells_for_bits(bits); i++) out[i] = (Cell){pattern};
-  trim(out, bits);
+  wide_trim(out, bits);
 }
 
 void wide_negate(Cell *value, uint32_t bits) {
@@ -17,7 +17,7 @@ void wide_negate(Cell *value, uint32_t bits) {
     value[i].bits = ~value[i].bits + carry;
     carry = carry && !value[i].bits;
   }
-  trim(value, bits);
+  wide_trim(value, bits);
 }
 
 void wide_set_constant(Cell *out, const Graph *graph, Value constant) {
@@ -25,7 +25,7 @@ void wide_set_constant(Cell *out, const Graph *graph, Value constant) {
   uint64_t words[MAX_CELLS];
   constant_words(graph, constant, words);
   for (uint32_t i = 0; i < cells_for_bits(bits); i++) out[i] = (Cell){words[i]};
-  trim(out, bits);
+  wide_trim(out, bits);
 }
 
 uint32_t wide_length(const Cell *value, uint32_t bits) {
@@ -171,5 +171,5 @@ void wide_evaluate(const Primitive *primitive, const Cell *const *in, Cell *out)
     if (is_negative && op == OP_SRA) set_from(out, bits, bits - (uint32_t)b->bits);
     if (is_negative && op == OP_SEXT) set_from(out, primitive->bits, bits);
   }
-  trim(out, primitive->bits);
+  wide_trim(out, primitive->bits);
 }
