@@ -105,8 +105,8 @@ static Value convert(Legalizer *legalizer, Value value, Type type, Extension ext
   if (!(info.kind & KINDS_VECTOR)) return GRAPH_OP(legalizer->graph, op, type, value);
   Value *lanes = NEW_ARRAY(legalizer->pool, Value, info.lanes);
   for (uint32_t i = 0; i < info.lanes; i++)
-    lanes[i] = GRAPH_OP(legalizer->graph, op, info.element, vector_lane(legalizer, value, i));
-  return vector_of_lanes(legalizer, type, lanes);
+    lanes[i] = GRAPH_OP(legalizer->graph, op, info.element, legalizer_lane(legalizer, value, i));
+  return legalizer_vector(legalizer, type, lanes);
 }
 
 /* What an access of this type is made of: its lanes, unless they are packed more closely than
@@ -124,8 +124,8 @@ Value legalizer_load(Legalizer *legalizer, Type type, Value address, MemoryAcces
   for (uint32_t i = 0; i < units.count; i++)
     loaded[i] =
         load_scalar(legalizer, part_at(legalizer, (Part){address, access}, units.type, i * stride));
-  Value value = units.count > 1 ? vector_of_lanes(legalizer, access.type, loaded)
-                                : vector_bitcast(legalizer, loaded[0], access.type);
+  Value value = units.count > 1 ? legalizer_vector(legalizer, access.type, loaded)
+                                : legalizer_bitcast(legalizer, loaded[0], access.type);
   return convert(legalizer, value, type, access.extension);
 }
 
@@ -134,8 +134,8 @@ void legalizer_store(Legalizer *legalizer, Value value, Value address, MemoryAcc
   uint32_t stride = type_bytes(legalizer->engine, units.type);
   value = convert(legalizer, value, access.type, access.extension);
   for (uint32_t i = 0; i < units.count; i++) {
-    Value unit = units.count > 1 ? vector_lane(legalizer, value, i)
-                                 : vector_bitcast(legalizer, value, units.type);
+    Value unit = units.count > 1 ? legalizer_lane(legalizer, value, i)
+                                 : legalizer_bitcast(legalizer, value, units.type);
     store_scalar(legalizer, unit,
                  part_at(legalizer, (Part){address, access}, units.type, i * stride));
   }

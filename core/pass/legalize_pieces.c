@@ -100,7 +100,7 @@ void pieces_take(Legalizer *legalizer, Value value, OpId extend, ValueList *piec
     return;
   }
   for (uint32_t i = 0; i < info.lanes; i++)
-    take_scalar(legalizer, vector_lane(legalizer, value, i), extend, pieces);
+    take_scalar(legalizer, legalizer_lane(legalizer, value, i), extend, pieces);
 }
 
 static Value assert_extended(Legalizer *legalizer, Value piece, Type from, OpId extend) {
@@ -143,5 +143,5 @@ Value pieces_join(Legalizer *legalizer, const Value *pieces, Type type, OpId ext
   Value *lanes = NEW_ARRAY(legalizer->pool, Value, info.lanes);
   for (uint32_t i = 0; i < info.lanes; i++)
     lanes[i] = join_scalar(legalizer, pieces + i * stride, info.element, extend);
-  return vector_of_lanes(legalizer, type, lanes);
+  return legalizer_vector(legalizer, type, lanes);
 }

@@ -54,10 +54,10 @@ void legalizer_store(Legalizer *legalizer, Value value, Value address, MemoryAcc
 
 /* scalarize.c: vectors. */
 
-Value vector_lane(Legalizer *legalizer, Value vector, uint32_t index);
-Value vector_of_lanes(Legalizer *legalizer, Type type, const Value *lanes);
+Value legalizer_lane(Legalizer *legalizer, Value vector, uint32_t index);
+Value legalizer_vector(Legalizer *legalizer, Type type, const Value *lanes);
 /* A bitcast between any types. */
-Value vector_bitcast(Legalizer *legalizer, Value value, Type type);
+Value legalizer_bitcast(Legalizer *legalizer, Value value, Type type);
 /* Moves an old node that reads or yields an illegal vector, lane by lane. Returns false if what it
  * does to lanes is not known. */
 bool scalarize(Legalizer *legalizer, Value node);

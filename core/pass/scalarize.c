@@ -6,7 +6,7 @@ static TypeInfo info_of(const Legalizer *legalizer, Value value) {
   return *type_info(legalizer->engine, value_type(legalizer->graph, value));
 }
 
-Value vector_lane(Legalizer *legalizer, Value vector, uint32_t index) {
+Value legalizer_lane(Legalizer *legalizer, Value vector, uint32_t index) {
   Graph *graph = legalizer->graph;
   TypeInfo info = info_of(legalizer, vector);
   if (!(info.kind & KINDS_VECTOR)) return vector;
@@ -16,7 +16,7 @@ Value vector_lane(Legalizer *legalizer, Value vector, uint32_t index) {
                   legalizer_number(legalizer, index));
 }
 
-Value vector_of_lanes(Legalizer *legalizer, Type type, const Value *lanes) {
+Value legalizer_vector(Legalizer *legalizer, Type type, const Value *lanes) {
   TypeInfo info = *type_info(legalizer->engine, type);
   if (!(info.kind & KINDS_VECTOR)) return lanes[0];
   return graph_node(legalizer->graph, OP_BUILD_VECTOR, type, 0, lanes, info.lanes);
@@ -27,7 +27,7 @@ static uint32_t rank(const Legalizer *legalizer, TypeInfo info, uint32_t index) 
   return legalizer->engine->big_endian ? info.lanes - 1 - index : index;
 }
 
-Value vector_bitcast(Legalizer *legalizer, Value value, Type type) {
+Value legalizer_bitcast(Legalizer *legalizer, Value value, Type type) {
   if (value_type(legalizer->graph, value) == type) return value;
   TypeInfo from = info_of(legalizer, value);
   TypeInfo to = *type_info(legalizer->engine, type);
@@ -39,12 +39,12 @@ Value vector_bitcast(Legalizer *legalizer, Value value, Type type) {
     int64_t start = rank(legalizer, to, i) * to_bits;
     Value bits = 0;
     for (int64_t k = start / from_bits; k * from_bits < start + to_bits; k++) {
-      Value lane = vector_lane(legalizer, value, rank(legalizer, from, (uint32_t)k));
+      Value lane = legalizer_lane(legalizer, value, rank(legalizer, from, (uint32_t)k));
       bits = legalizer_deposit(legalizer, bits, integer, lane, k * from_bits - start);
     }
     lanes[i] = legalizer_cast(legalizer, bits, to.element);
   }
-  return vector_of_lanes(legalizer, type, lanes);
+  return legalizer_vector(legalizer, type, lanes);
 }
 
 static Value undefined(Legalizer *legalizer, Type type) {
@@ -70,20 +70,20 @@ static Value lane_at(Legalizer *legalizer, Value vector, Value index, uint32_t o
   if (value_is_small_constant(legalizer->graph, index)) {
     uint32_t bits = info_of(legalizer, index).bits;
     uint64_t position = zero_extend(node_integer(legalizer->graph, index), bits) + offset;
-    return vector_lane(legalizer, vector, (uint32_t)(position % count));
+    return legalizer_lane(legalizer, vector, (uint32_t)(position % count));
   }
-  Value lane = vector_lane(legalizer, vector, count - 1);
+  Value lane = legalizer_lane(legalizer, vector, count - 1);
   for (uint32_t i = offset; i + 1 < count; i++)
-    lane = choose_at(legalizer, index, i - offset, vector_lane(legalizer, vector, i), lane);
+    lane = choose_at(legalizer, index, i - offset, legalizer_lane(legalizer, vector, i), lane);
   return lane;
 }
 
 /* Lane `i` of (vector, what goes in, where). */
 static Value inserted_lane(Legalizer *legalizer, const Value *operands, Type element, uint32_t i) {
-  Value lane = vector_lane(legalizer, operands[0], i);
+  Value lane = legalizer_lane(legalizer, operands[0], i);
   for (uint32_t k = 0; k <= i && k < info_of(legalizer, operands[1]).lanes; k++) {
     Value inserted =
-        legalizer_resize(legalizer, vector_lane(legalizer, operands[1], k), element, OP_NONE);
+        legalizer_resize(legalizer, legalizer_lane(legalizer, operands[1], k), element, OP_NONE);
     lane = choose_at(legalizer, operands[2], i - k, inserted, lane);
   }
   return lane;
@@ -92,7 +92,7 @@ static Value inserted_lane(Legalizer *legalizer, const Value *operands, Type ele
 /* Lane `i` of the operands laid end to end. */
 static Value joined_lane(Legalizer *legalizer, const Value *operands, uint32_t i) {
   uint32_t count = info_of(legalizer, operands[0]).lanes;
-  return vector_lane(legalizer, operands[i / count], i % count);
+  return legalizer_lane(legalizer, operands[i / count], i % count);
 }
 
 /* Lane `i` of an old node that only moves lanes about, or 0 if it is not such a node. It may be an
@@ -130,7 +130,7 @@ static bool move_lanes(Legalizer *legalizer, Value node) {
     if (!lane) return false;
     lanes[i] = legalizer_resize(legalizer, lane, info.element, OP_ANYEXT);
   }
-  legalizer->moved[node] = vector_of_lanes(legalizer, type, lanes);
+  legalizer->moved[node] = legalizer_vector(legalizer, type, lanes);
   return true;
 }
 
@@ -144,7 +144,7 @@ static bool is_outcome(const Op *op, uint32_t result) {
 
 static Value operand_lane(Legalizer *legalizer, Value operand, uint32_t i) {
   Graph *graph = legalizer->graph;
-  if (value_op(graph, operand) != OP_VALUE_TYPE) return vector_lane(legalizer, operand, i);
+  if (value_op(graph, operand) != OP_VALUE_TYPE) return legalizer_lane(legalizer, operand, i);
   Type element = type_info(legalizer->engine, (Type)node_integer(graph, operand))->element;
   return graph_leaf(graph, OP_VALUE_TYPE, TYPE_CHAIN, 0, element);
 }
@@ -182,7 +182,7 @@ static void compute_lanes(Legalizer *legalizer, Value node) {
     Type element = type_info(legalizer->engine, type)->element;
     for (uint32_t i = 0; i < count; i++)
       lanes[i] = legalizer_resize(legalizer, scalars[i] + k, element, OP_SEXT);
-    legalizer->moved[node + k] = vector_of_lanes(legalizer, type, lanes);
+    legalizer->moved[node + k] = legalizer_vector(legalizer, type, lanes);
   }
 }
 
@@ -196,7 +196,7 @@ static bool is_lanewise(const Legalizer *legalizer, Value node) {
 bool scalarize(Legalizer *legalizer, Value node) {
   const Node *old = graph_at(legalizer->old, node);
   if (old->op == OP_BITCAST)
-    legalizer->moved[node] = vector_bitcast(legalizer, legalizer->operands.at[0], old->type);
+    legalizer->moved[node] = legalizer_bitcast(legalizer, legalizer->operands.at[0], old->type);
   else if (is_lanewise(legalizer, node))
     compute_lanes(legalizer, node);
   else

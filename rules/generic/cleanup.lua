@@ -44,6 +44,7 @@ return {
   { name = "mul-zero", "(mul $x 0)", "0" },
   { name = "mul-minus-one", "(mul $x -1)", "(sub 0 $x)" },
   { name = "mul-power-of-two", "(mul $x imm:$c)", "(shl $x {log2(unsigned(c))})", when = "is_pow2(unsigned(c))" },
+  { name = "mulhu-zero", "(mulhu $x 0)", "0" },
   { name = "umul_lohi-zero", "(umul_lohi $x 0)", { "0", "0" } },
   { name = "udiv-power-of-two", "(udiv $x imm:$c)", "(srl $x {log2(unsigned(c))})", when = "is_pow2(unsigned(c))" },
   { name = "urem-power-of-two", "(urem $x imm:$c)", "(and $x {c - 1})", when = "is_pow2(unsigned(c))" },

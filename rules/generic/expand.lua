@@ -106,7 +106,10 @@ local expansions = {
 }
 
 local groups = {
-  division_by_constants = function() return division end,
+  division_by_constants = function() return division.by_constants end,
+  i32_division_calls = function() return division.calls(32) end,
+  i64_division_calls = function() return division.calls(64) end,
+  i128_division_calls = function() return division.calls(128) end,
   small_memory = memory.small_memory,
   memory_calls = memory.memory_calls,
   unaligned = memory.unaligned,
