@@ -347,7 +347,7 @@ static Compiler start_compiler(Interpreter *interpreter, Code *code, const Graph
                     .code = code,
                     .scratch = pool_scratch(&interpreter->engine->context),
                     .source = source,
-                    .graph = &interpreter->expander.graph};
+                    .graph = &interpreter->expansions};
 }
 
 const Code *function_code(Interpreter *interpreter, const Function *function) {

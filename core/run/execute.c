@@ -11,7 +11,8 @@ Interpreter *interpreter_new(const Module *module, RunOptions options, Pool *poo
   Interpreter *interpreter = NEW(pool, Interpreter);
   *interpreter =
       (Interpreter){.module = module, .engine = module->engine, .pool = pool, .options = options};
-  expander_init(&interpreter->expander, module->engine, module->big_endian, pool);
+  graph_init(&interpreter->expansions, module->engine, pool);
+  interpreter->expander = (Expander){&interpreter->expansions, module->big_endian};
   vec_extend(pool, &interpreter->counts, module->engine->ops.count);
   vec_reserve(pool, &interpreter->cells, 1);
   space_init(interpreter);

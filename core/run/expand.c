@@ -7,11 +7,6 @@
 
 enum { DEEPEST_MEANING = 200 };
 
-void expander_init(Expander *expander, Engine *engine, bool big_endian, Pool *pool) {
-  *expander = (Expander){.big_endian = big_endian};
-  graph_init(&expander->graph, engine, pool);
-}
-
 Value expansion_add_effect(Expansion *expansion, Value effect) {
   vec_push(expansion->graph->pool, &expansion->effects, effect);
   return effect;
@@ -57,11 +52,12 @@ static Value assert_extended(Graph *graph, OpId extension, Value value, Value ty
 
 static Value any_extend(Expansion *expansion) {
   Graph *graph = expansion->graph;
-  Value high =
-      make_binary_with(graph, OP_SHL, make_arbitrary(graph, expansion->type, expansion->node),
-                       value_bits(graph, expansion->in[0]));
-  return make_binary(graph, OP_OR, make_cast(graph, OP_ZEXT, expansion->type, expansion->in[0]),
-                     high);
+  Type type = expansion->type;
+  Value narrow = expansion->in[0];
+  Value mask =
+      make_binary_with(graph, OP_SHL, graph_constant(graph, type, -1), value_bits(graph, narrow));
+  Value high = make_binary(graph, OP_AND, make_arbitrary(graph, type, expansion->node), mask);
+  return make_binary(graph, OP_OR, make_cast(graph, OP_ZEXT, type, narrow), high);
 }
 
 static Value compare(Expansion *expansion) {
@@ -152,13 +148,13 @@ static Value expansion_of(const Expander *expander, Value value) {
 }
 
 static void set_expansion(Expander *expander, Value value, Value expansion) {
-  vec_extend(expander->graph.pool, &expander->expansions, expander->graph.nodes.count);
+  vec_extend(expander->graph->pool, &expander->expansions, expander->graph->nodes.count);
   expander->expansions.at[value] = expansion;
 }
 
 /* Expands a node whose operands, `in`, are expanded. */
 static void expand_operator(Expander *expander, Value node, const Value *in) {
-  Graph *graph = &expander->graph;
+  Graph *graph = expander->graph;
   Node copy = *graph_at(graph, node);
   Expansion expansion = {.expander = expander,
                          .graph = graph,
@@ -186,7 +182,7 @@ static void expand_operator(Expander *expander, Value node, const Value *in) {
 
 Value expand(Expander *expander, Value value) {
   if (expansion_of(expander, value)) return expansion_of(expander, value);
-  Graph *graph = &expander->graph;
+  Graph *graph = expander->graph;
   Value node = value_node(graph, value);
   Operands operands = node_operands(graph, node);
   Value *in = pool_copy(graph->pool, operands.at, operands.count * sizeof(Value));

@@ -12,15 +12,15 @@
 
 #include "run/compose.h"
 
+/* Start one with its first two fields. */
 typedef struct Expander {
-  Graph graph;
+  Graph *graph;
   bool big_endian;
   ValueList effects; /* those of the expansions so far, in order; the user may empty it */
   ValueList expansions;
   unsigned depth;
 } Expander;
 
-void expander_init(Expander *expander, Engine *engine, bool big_endian, Pool *pool);
 /* Returns what a value of the expander's graph becomes. An effect is expanded, and so listed, the
  * first time that it is met. This recurses, so the graph must be a small one. */
 Value expand(Expander *expander, Value value);

@@ -70,24 +70,25 @@ static const Cell *evaluate(const Graph *graph, Value value, Map *known) {
 }
 
 static bool fold_by_expanding(Graph *graph, Value node, Value *results, Pool *pool) {
-  Expander expander;
-  expander_init(&expander, graph->engine, graph->engine->big_endian, pool);
+  Graph scratch;
+  graph_init(&scratch, graph->engine, pool);
+  Expander expander = {&scratch, graph->engine->big_endian};
   Operands operands = node_operands(graph, node);
   Value *copies = NEW_ARRAY(pool, Value, operands.count);
   for (uint32_t i = 0; i < operands.count; i++)
-    copies[i] = graph_remake(&expander.graph, graph, operands.at[i], NULL);
-  Value copy = graph_remake(&expander.graph, graph, node, copies);
-  expander.graph.nodes.at[copy].flags &= NODE_EFFECT;
+    copies[i] = graph_remake(&scratch, graph, operands.at[i], NULL);
+  Value copy = graph_remake(&scratch, graph, node, copies);
+  scratch.nodes.at[copy].flags &= NODE_EFFECT;
 
   Map known = {0};
   const Cell *values[MAX_RESULTS];
   uint32_t count = node_span(graph, node);
   for (uint32_t i = 0; i < count; i++) {
-    values[i] = evaluate(&expander.graph, expand(&expander, copy + i), &known);
+    values[i] = evaluate(&scratch, expand(&expander, copy + i), &known);
     if (!values[i] || values[i]->poison) return false;
   }
   vec_each(effect, &expander.effects)
-    if (!evaluate(&expander.graph, *effect, &known)) return false;
+    if (!evaluate(&scratch, *effect, &known)) return false;
   for (uint32_t i = 0; i < count; i++)
     results[i] = make_constant(graph, value_type(graph, node + i), values[i]);
   return true;

@@ -72,6 +72,7 @@ struct Interpreter {
   Map addresses, symbols;                    /* each the inverse of the other */
   Map block_sizes, free_blocks;              /* of `malloc`: by address; lists by size */
 
+  Graph expansions;
   Expander expander;
   VEC(struct Placed) placed; /* for the compiler, by value of the expander */
   uint32_t placing;
