@@ -103,14 +103,6 @@ void pieces_take(Legalizer *legalizer, Value value, OpId extend, ValueList *piec
     take_scalar(legalizer, legalizer_lane(legalizer, value, i), extend, pieces);
 }
 
-static Value assert_extended(Legalizer *legalizer, Value piece, Type from, OpId extend) {
-  Graph *graph = legalizer->graph;
-  Type type = value_type(graph, piece);
-  if (extend == OP_ANYEXT || from == type) return piece;
-  return GRAPH_OP(graph, extend == OP_SEXT ? OP_ASSERT_SEXT : OP_ASSERT_ZEXT, type, piece,
-                  graph_leaf(graph, OP_VALUE_TYPE, TYPE_CHAIN, 0, from));
-}
-
 static Value join_halves(Legalizer *legalizer, const Value *list, Pieces pieces) {
   Engine *engine = legalizer->engine;
   Graph *graph = legalizer->graph;
@@ -126,22 +118,20 @@ static Value join_halves(Legalizer *legalizer, const Value *list, Pieces pieces)
   return level[0];
 }
 
-static Value join_scalar(Legalizer *legalizer, const Value *list, Type type, OpId extend) {
+static Value join_scalar(Legalizer *legalizer, const Value *list, Type type) {
   if (!type_is_illegal(legalizer->engine, type)) return list[0];
-  Pieces pieces = pieces_of(legalizer->engine, type);
   Type bits = bits_type(legalizer->engine, type);
-  Value whole = pieces.count == 1 ? assert_extended(legalizer, list[0], bits, extend)
-                                  : join_halves(legalizer, list, pieces);
+  Value whole = join_halves(legalizer, list, pieces_of(legalizer->engine, type));
   return legalizer_cast(legalizer, legalizer_resize(legalizer, whole, bits, OP_NONE), type);
 }
 
-Value pieces_join(Legalizer *legalizer, const Value *pieces, Type type, OpId extend) {
+Value pieces_join(Legalizer *legalizer, const Value *pieces, Type type) {
   TypeInfo info = *type_info(legalizer->engine, type);
   if (!(info.kind & KINDS_VECTOR) || type_is_legal(legalizer->engine, type))
-    return join_scalar(legalizer, pieces, type, extend);
+    return join_scalar(legalizer, pieces, type);
   size_t stride = pieces_of(legalizer->engine, info.element).count;
   Value *lanes = NEW_ARRAY(legalizer->pool, Value, info.lanes);
   for (uint32_t i = 0; i < info.lanes; i++)
-    lanes[i] = join_scalar(legalizer, pieces + i * stride, info.element, extend);
+    lanes[i] = join_scalar(legalizer, pieces + i * stride, info.element);
   return legalizer_vector(legalizer, type, lanes);
 }

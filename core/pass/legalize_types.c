@@ -68,17 +68,12 @@ static bool has_illegal_vectors(const Graph *graph) {
 
 /* Signatures. */
 
-/* What the receiver of a value may assume of its spare bits. */
-static OpId promised_extension(Parameter parameter) {
-  return parameter.flags & PARAM_SEXT   ? OP_SEXT
-         : parameter.flags & PARAM_ZEXT ? OP_ZEXT
-                                        : OP_ANYEXT;
-}
-
-/* What the sender makes of them: a truth value leaves as 0 or 1 even if nothing is promised. */
+/* What the sender of a value makes of its spare bits. A truth value leaves as 0 or 1 even if the
+ * signature does not promise it. What it does promise, the receiver's known bits read from there.
+ */
 static OpId given_extension(Parameter parameter) {
-  OpId promised = promised_extension(parameter);
-  return promised == OP_ANYEXT && parameter.type == TYPE_I1 ? OP_ZEXT : promised;
+  if (parameter.flags & PARAM_SEXT) return OP_SEXT;
+  return parameter.flags & PARAM_ZEXT || parameter.type == TYPE_I1 ? OP_ZEXT : OP_ANYEXT;
 }
 
 static const Parameter *legal_parameters(Legalizer *legalizer, const Parameter *parameters,
@@ -129,7 +124,7 @@ static Value move_argument(Driver *driver, Value argument) {
   for (uint32_t i = 0; i < pieces.count; i++)
     vec_push(legalizer->pool, &driver->pieces,
              graph_leaf(legalizer->graph, OP_ARG, pieces.type, 0, driver->first_pieces[index] + i));
-  return pieces_join(legalizer, driver->pieces.at, parameter.type, promised_extension(parameter));
+  return pieces_join(legalizer, driver->pieces.at, parameter.type);
 }
 
 static void move_return(Driver *driver) {
@@ -163,8 +158,7 @@ static void move_call(Driver *driver, Value call) {
     driver->pieces.count = 0;
     for (uint32_t left = pieces_of(engine, whole.type).count; left; left--)
       vec_push(legalizer->pool, &driver->pieces, result++);
-    legalizer->moved[call + i] =
-        pieces_join(legalizer, driver->pieces.at, whole.type, promised_extension(whole));
+    legalizer->moved[call + i] = pieces_join(legalizer, driver->pieces.at, whole.type);
   }
 }
 
@@ -195,17 +189,13 @@ static void find_ragged_params(Driver *driver, ValueList live) {
   }
 }
 
-static OpId param_extension(const Driver *driver, Value param) {
-  return driver->is_ragged[param] ? OP_ANYEXT : OP_ZEXT;
-}
-
 static Value move_edge(Driver *driver, Value edge) {
   Legalizer *legalizer = &driver->legalizer;
   uint32_t target = edge_target(legalizer->old, edge);
   const Value *params = driver->old_blocks[target].params.at;
   for (uint32_t i = 0; i < legalizer->operands.count; i++)
-    pieces_take(legalizer, legalizer->operands.at[i], param_extension(driver, params[i]),
-                &driver->pieces);
+    pieces_take(legalizer, legalizer->operands.at[i],
+                driver->is_ragged[params[i]] ? OP_ANYEXT : OP_ZEXT, &driver->pieces);
   return graph_edge(legalizer->graph, target, driver->pieces.at, driver->pieces.count);
 }
 
@@ -216,7 +206,11 @@ static Value move_param(Driver *driver, uint32_t block, Value param) {
   for (uint32_t i = 0; i < pieces.count; i++)
     vec_push(legalizer->pool, &driver->pieces,
              function_add_param(driver->function, block, pieces.type));
-  return pieces_join(legalizer, driver->pieces.at, type, param_extension(driver, param));
+  Value *first = driver->pieces.at;
+  if (pieces.count == 1 && type_promoted(legalizer->engine, type) && !driver->is_ragged[param])
+    *first = GRAPH_OP(legalizer->graph, OP_ASSERT_ZEXT, pieces.type, *first,
+                      graph_leaf(legalizer->graph, OP_VALUE_TYPE, TYPE_CHAIN, 0, type));
+  return pieces_join(legalizer, first, type);
 }
 
 /* The walk. */

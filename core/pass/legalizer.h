@@ -41,8 +41,8 @@ typedef struct Pieces {
 Pieces pieces_of(Engine *engine, Type type);
 /* Appends them in memory order. Spare bits are filled by the operator `extend`. */
 void pieces_take(Legalizer *legalizer, Value value, OpId extend, ValueList *pieces);
-/* The inverse. It may rely on the spare bits being what `extend` makes them. */
-Value pieces_join(Legalizer *legalizer, const Value *pieces, Type type, OpId extend);
+/* The inverse. */
+Value pieces_join(Legalizer *legalizer, const Value *pieces, Type type);
 
 /* legalize_memory.c: loads and stores that no rule may take apart. */
 

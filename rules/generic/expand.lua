@@ -16,6 +16,16 @@ local function extremum(op, comparison)
   return { ("(%s int:$a $b)"):format(op), ("(select (%s $a $b) $a $b)"):format(comparison) }
 end
 
+-- A NaN wins. Equal floats can differ only as zeros do, and then the sign of $a chooses from `by_sign`.
+---@param op string
+---@param comparison string
+---@param by_sign string
+local function strict_extremum(op, comparison, by_sign)
+  local equal = ("(select (setlt (int<{width(a)}> (bitcast $a)) 0) %s)"):format(by_sign)
+  local unequal = ("(select (%s $a $b) $a (select (setuo $a $b) (fadd $a $b) $b))"):format(comparison)
+  return { ("(%s float:$a $b)"):format(op), ("(select (setoeq $a $b) %s %s)"):format(equal, unequal) }
+end
+
 -- A result that overflowed has the wrong sign, which tells the limit that it passed.
 ---@param op string
 local function signed_saturation(op)
@@ -97,12 +107,18 @@ local expansions = {
   usubo_carry = { "(usubo_carry $a $b $c)", { "(sub (sub:$d $a $b) (select:$k $c 1 0))", "(or (setult $a $b) (setult $d $k))" } },
   saddo = { "(saddo $a $b)", { "(add:$s $a $b)", "(setlt (and (xor $s $a) (xor $s $b)) 0)" } },
   ssubo = { "(ssubo $a $b)", { "(sub:$s $a $b)", "(setlt (and (xor $s $a) (xor $a $b)) 0)" } },
-  umulo = { "(umulo $a $b)", { "(mul $a $b)", "(setne (mulhu $a $b) 0)" } },
-  smulo = { "(smulo $a $b)", { "(mul:$p $a $b)", "(setne (mulhs $a $b) (sra $p " .. TOP .. "))" } },
+  umulo = { "(umulo $a $b)", { "(umul_lohi:$p $a $b)", "(setne $p:1 0)" } },
+  smulo = { "(smulo $a $b)", { "(smul_lohi:$p $a $b)", "(setne $p:1 (sra $p " .. TOP .. "))" } },
   uaddsat = { "(uaddsat $a $b)", "(select (setult (add:$s $a $b) $a) -1 $s)" },
   usubsat = { "(usubsat $a $b)", "(select (setugt $a $b) (sub $a $b) 0)" },
   saddsat = signed_saturation("add"),
   ssubsat = signed_saturation("sub"),
+
+  fcopysign = { "(fcopysign float:$a $b)", "(select (setlt (int<{width(b)}> (bitcast $b)) 0) (fneg (fabs:$m $a)) $m)" },
+  fminnum = { "(fminnum float:$a $b)", "(select (setolt $a $b) $a (select (setuo $b $b) $a $b))" },
+  fmaxnum = { "(fmaxnum float:$a $b)", "(select (setogt $a $b) $a (select (setuo $b $b) $a $b))" },
+  fminimum = strict_extremum("fminimum", "setolt", "$a $b"),
+  fmaximum = strict_extremum("fmaximum", "setogt", "$b $a"),
 }
 
 local groups = {

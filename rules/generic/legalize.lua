@@ -19,9 +19,12 @@ local funnel = rw.multiclass {
 }
 local REMAINDER = "(sub (zext (i17 {width(a)})) $k)"
 
--- Carries are values of the type that is added, 0 or 1.
+-- Carries are values of the type that is added, 0 or 1. Older dumps pass them as glue.
 local carry = rw.multiclass {
   own_name = "op",
+  params = { "glued" },
+  { name = "-from-glue-out", "(<glued>c $a $b)", { "(<op>:$s $a $b)", "(bitcast (i32 $s:1))" } },
+  { name = "-from-glue", "(<glued>e $a $b $c)", { "(<op>_carry:$s $a $b (i32 (bitcast $c)))", "(bitcast $s:1)" } },
   { name = "-is-carry", "(<op> $a $b)", { "(<op>_carry:$s $a $b (type<$a> 0))", "(setne $s:1 0)" } },
   { name = "_carry-promote-carry", "(<op>_carry $a $b $c)", { "(<op>_carry:$s $a $b (type<$a> (select $c 1 0)))", "(setne $s:1 0)" },
     when = "is_legal(a) and not is_legal(c)" },
@@ -33,7 +36,7 @@ local three_way = rw.multiclass {
   { name = "-expand", "(<op> $a $b)", "(select (<less> $a $b) -1 (select (<greater> $a $b) 1 0))" },
 }
 
--- A promise about an argument has served its purpose once the extensions that it made redundant are gone.
+-- A promise about a value's bits has served its purpose once the extensions that it made redundant are gone.
 local assertion = rw.multiclass { own_name = "op", { name = "-drop", "(<op> $x vt:$t)", "$x" } }
 
 local FIT_HALVES = "is_split(a) and sign_bits(a) > width(a) // 2%s and sign_bits(b) > width(a) // 2"
@@ -76,7 +79,7 @@ return {
     rw.let({ when = "not is_legal(x)" }, { assertion("assertsext"), assertion("assertzext") }),
 
     -- At every type.
-    carry("uaddo"), carry("usubo"),
+    carry("uaddo", "add"), carry("usubo", "sub"),
     three_way("scmp", "setlt", "setgt"), three_way("ucmp", "setult", "setugt"),
     { name = "poison-is-undef", "poison", "undef" },
     { name = "selectcc-expand", "(selectcc $x $y $a $b cond:$cc)", "(select (setcc $x $y $cc) $a $b)" },
