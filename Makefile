@@ -128,6 +128,9 @@ lint-format:
 
 lint-tidy: $(TIDY_STAMPS)
 
+# These use clang's extensions.
+$(BUILD)/lint/tests/constructs/%.ok: override CC = clang-19
+
 $(BUILD)/lint/%.ok: %.c .clang-tidy
 	@mkdir -p $(@D)
 	@$(CC) $(SOURCE_FLAGS) -Werror -fsyntax-only -MMD -MP -MT $@ -MF $(@:.ok=.d) $<
