@@ -27,6 +27,14 @@ static inline uint32_t unknown_flags_index(const Op *op) {
   return op->attr_names.count;
 }
 
+#define PAYLOAD_NAME "payload"
+
+/* False for an opaque operator that an expression gave attributes of its own. */
+static inline bool op_has_payload(const Engine *engine, const Op *op) {
+  return op->properties & OP_OPAQUE && op->attr_names.count &&
+         !strcmp(symbol_text(engine, op->attr_names.at[0]), PAYLOAD_NAME);
+}
+
 static inline Symbol node_text_attr(const Graph *graph, Value node, uint32_t index) {
   AttrInfo info = attr_info(graph->engine, node_attr(graph, node, index));
   return info.kind == ATTR_TEXT ? (Symbol)info.value : 0;

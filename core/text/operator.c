@@ -308,10 +308,9 @@ static const Op *opaque_op(Scanner *scanner, Symbol name) {
         intern(engine, format_string(scanner->pool, "%s" OPAQUE_MARK, symbol_text(engine, name)));
     id = op_find(engine, line_name);
   }
-  if (id) return op_info(engine, id);
-  Op *op = op_new(engine, line_name, OP_OPAQUE);
+  Op *op = id ? engine->ops.at[id] : op_new(engine, line_name, OP_OPAQUE);
   op->name = name;
-  vec_push(&engine->pool, &op->attr_names, intern(engine, "payload"));
+  if (!op->attr_names.count) vec_push(&engine->pool, &op->attr_names, intern(engine, PAYLOAD_NAME));
   return op;
 }
 
@@ -336,6 +335,7 @@ static Value build_opaque(Draft *draft, Role role) {
     draft->flags = NODE_EFFECT;
   else if (has_glue(draft))
     draft->flags = NODE_EFFECT | NODE_UNCHAINED;
+  memset(draft->attrs, 0, draft->op->attr_names.count * sizeof(Attr));
   draft->attrs[0] =
       has_payload(draft) ? attr_make(engine, ATTR_TEXT, span_intern(engine, head->payload)) : 0;
   return make_node(draft);

@@ -85,6 +85,7 @@ Type scan_type(Scanner *scanner) {
 static char scan_escape(Scanner *scanner) {
   const char *at = scanner->at;
   if (at[1] == '"' || at[1] == '\\') return scanner->at += 2, at[1];
+  if (at[1] == 'n' || at[1] == 't') return scanner->at += 2, at[1] == 'n' ? '\n' : '\t';
   if (hex_digit(at[1]) == 16 || hex_digit(at[2]) == 16)
     scan_fail(scanner, at, "a backslash takes two hexadecimal digits, as in \\0A");
   scanner->at += 3;
@@ -158,8 +159,10 @@ static void write_quoted(Text *out, const uint8_t *bytes, size_t length, bool is
   static const char digits[] = "0123456789ABCDEF";
   text_add_char(out, '"');
   for (const uint8_t *c = bytes; c < bytes + length; c++) {
-    bool is_plain = *c >= 0x80 ? is_text : *c >= ' ' && *c != 0x7f && *c != '"' && *c != '\\';
-    if (is_plain)
+    char letter = *c == '\n' ? 'n' : *c == '\t' ? 't' : *c == '"' || *c == '\\' ? (char)*c : 0;
+    if (letter)
+      text_add_bytes(out, (char[]){'\\', letter}, 2);
+    else if (*c >= 0x80 ? is_text : *c >= ' ' && *c != 0x7f)
       text_add_bytes(out, c, 1);
     else
       text_add_bytes(out, (char[]){'\\', digits[*c >> 4], digits[*c & 15]}, 3);

@@ -134,7 +134,7 @@ uint64_t scan_unsigned(Scanner *scanner, uint64_t limit);
 int64_t scan_integer(Scanner *scanner);
 /* Any word is a type; an unknown one is declared as opaque. */
 Type scan_type(Scanner *scanner);
-/* Adds the bytes of a quoted string, in which `\XX` is a byte and `\"` and `\\` are themselves. */
+/* Adds the bytes of a quoted string. Its escapes are \", \\, \n, \t and \ with two hex digits. */
 void scan_bytes(Scanner *scanner, Text *bytes);
 Symbol scan_string(Scanner *scanner);
 /* Takes `@name` or `@"name"`. */

@@ -128,7 +128,10 @@ void write_payload(Text *out, const Graph *graph, Value node) {
   if (op->properties & OP_LEAF) {
     write_leaf_payload(out, graph, node);
   } else if (op->properties & OP_OPAQUE) {
-    write_symbol(out, engine, node_text_attr(graph, node, 0));
+    if (op_has_payload(engine, op))
+      write_symbol(out, engine, node_text_attr(graph, node, 0));
+    else if (write_named_attrs(out, graph, node, 0, "<"))
+      text_add_char(out, '>');
     if (op->name != op->line_name) text_add(out, OPAQUE_MARK);
   } else if (op->properties & OP_MEMORY) {
     text_add_char(out, '<');
@@ -142,7 +145,8 @@ void write_payload(Text *out, const Graph *graph, Value node) {
   }
 }
 
-size_t utf8_length(const char *at) {
+/* The length of the UTF-8 character that starts here, or 0 if the bytes are not one. */
+static size_t utf8_length(const char *at) {
   static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
   uint8_t first = (uint8_t)*at;
   if (first < 0x80) return 1;
@@ -155,4 +159,17 @@ size_t utf8_length(const char *at) {
   }
   bool is_surrogate = code >= 0xd800 && code < 0xe000;
   return code < least[length] || code > 0x10ffff || is_surrogate ? 0 : length;
+}
+
+void write_escaped(Text *out, const char *bytes, size_t length, void (*escape)(Text *, char)) {
+  for (const char *at = bytes; at < bytes + length;) {
+    size_t size = utf8_length(at);
+    if (size == 1)
+      escape(out, *at);
+    else if (size)
+      text_add_bytes(out, at, size);
+    else
+      text_add(out, "\xef\xbf\xbd");
+    at += MAX(size, 1);
+  }
 }

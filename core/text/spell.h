@@ -30,7 +30,7 @@ void write_flags(Text *out, const Graph *graph, Value node);
 /* What follows the flags: a leaf's value, or the attributes. */
 void write_payload(Text *out, const Graph *graph, Value node);
 
-/* The length of the UTF-8 character that starts here, or 0 if the bytes are not one. */
-size_t utf8_length(const char *at);
+/* Adds text, which a NUL follows, as valid UTF-8. Each ASCII character goes through `escape`. */
+void write_escaped(Text *out, const char *bytes, size_t length, void (*escape)(Text *, char));
 
 #endif
