@@ -17,6 +17,8 @@ typedef enum DatumKind {
 typedef struct DatumFile {
   Context *context;
   Source source; /* it has no bytes if the table came from no file */
+  Pool *pool;
+  struct WordIndex **index; /* of the source; made when a position is first asked for */
 } DatumFile;
 
 typedef struct Datum {

@@ -67,26 +67,32 @@ static bool continues_character(char byte) {
   return (byte & 0xc0) == 0x80;
 }
 
-void text_add_diagnostic(Text *text, const Source *source, size_t offset, const char *severity,
-                         const char *message) {
+void text_add_excerpt(Text *text, const Source *source, size_t offset) {
   enum { REACH = 120 }; /* how much of a long line is shown on each side of the caret */
   const char *caret = source->bytes + MIN(offset, source->length);
   const char *start = caret;
-  size_t column = 1;
-  while (start > source->bytes && start[-1] != '\n') column += !continues_character(*--start);
-  if (caret - start > REACH) start = caret - REACH;
+  while (start > source->bytes && start[-1] != '\n' && caret - start < REACH) start--;
   const char *end = caret + MIN(strcspn(caret, "\r\n"), REACH);
   while (start < caret && continues_character(*start)) start++;
   while (end > caret && continues_character(*end)) end--;
 
-  text_format(text, "%s:%u:%zu: %s: %s\n", source->name,
-              source_line_of(source, (size_t)(caret - source->bytes)), column, severity, message);
   for (const char *c = start; c < end; c++)
     text_add_bytes(text, iscntrl((unsigned char)*c) && *c != '\t' ? "?" : c, 1);
   text_add_char(text, '\n');
   for (const char *c = start; c < caret; c++)
     if (!continues_character(*c)) text_add(text, *c == '\t' ? "\t" : " ");
   text_add_char(text, '^');
+}
+
+void text_add_diagnostic(Text *text, const Source *source, size_t offset, const char *severity,
+                         const char *message) {
+  offset = MIN(offset, source->length);
+  size_t column = 1;
+  for (size_t i = offset; i && source->bytes[i - 1] != '\n'; i--)
+    column += !continues_character(source->bytes[i - 1]);
+  text_format(text, "%s:%u:%zu: %s: %s\n", source->name, source_line_of(source, offset), column,
+              severity, message);
+  text_add_excerpt(text, source, offset);
 }
 
 void fail_at(Context *context, const Source *source, size_t offset, const char *format, ...) {

@@ -46,7 +46,9 @@ typedef struct Source {
 uint32_t source_line_of(const Source *source, size_t offset);
 size_t source_line_start(const Source *source, uint32_t line);
 
-/* Adds "name:line:column: severity: message", the line and a caret, with no final newline. */
+/* Adds the line that holds `offset` and under it a caret, with no final newline. */
+void text_add_excerpt(Text *text, const Source *source, size_t offset);
+/* Adds "name:line:column: severity: message" and the excerpt. */
 void text_add_diagnostic(Text *text, const Source *source, size_t offset, const char *severity,
                          const char *message);
 _Noreturn void fail_at(Context *context, const Source *source, size_t offset, const char *format,

@@ -59,6 +59,21 @@ MemoryAccess memory_access(const Engine *engine, Attr attrs) {
   };
 }
 
+bool memory_field_accepts(const Engine *engine, MemoryField field, Attr attr) {
+  AttrInfo info = attr_info(engine, attr);
+  switch (field) {
+  case MEMORY_TYPE: return info.kind == ATTR_TYPE;
+  case MEMORY_EXTENSION: return attr >= FIRST_EXTENSION && attr < FIRST_INDEXING;
+  case MEMORY_INDEXING: return attr >= FIRST_INDEXING && attr < FIRST_ORDERING;
+  case MEMORY_ORDERING: return attr >= FIRST_ORDERING && attr <= COUNT_OF(memory_words);
+  case MEMORY_ALIGN:
+    return info.kind == ATTR_INT && info.value > 0 && info.value <= UINT32_MAX &&
+           !(info.value & (info.value - 1));
+  case MEMORY_DETAILS: return !attr || info.kind == ATTR_TEXT;
+  default: return info.kind == ATTR_INT && (info.value == 0 || info.value == 1);
+  }
+}
+
 const char *ordering_name(Ordering ordering) {
   return memory_words[FIRST_ORDERING - 1 + ordering];
 }

@@ -86,6 +86,8 @@ typedef struct MemoryAccess {
 
 Attr memory_intern(Engine *engine, MemoryAccess access);
 MemoryAccess memory_access(const Engine *engine, Attr attrs);
+/* Whether the attribute is a possible value of the field. */
+bool memory_field_accepts(const Engine *engine, MemoryField field, Attr attr);
 const char *ordering_name(Ordering ordering);
 
 /* Signatures: how the operands and results of a call, or a function's own, meet the ABI. There is

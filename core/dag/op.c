@@ -28,15 +28,36 @@ static void rename_shadowed(Engine *engine, Op *op) {
   pool_free(scratch);
 }
 
+void op_add_properties(Engine *engine, Op *op, unsigned properties) {
+  if (properties & ~op->properties & OP_MEMORY) add_attr_names(engine, op, MEMORY_FIELD_NAMES);
+  op->properties |= properties;
+}
+
+static bool have_same_type(Slot a, Slot b) {
+  return a.type == b.type && a.variable == b.variable;
+}
+
+const char *op_settle_properties(Op *op) {
+  /* With no result, it can only be there for an effect. */
+  if (!op->results.count) op->properties |= OP_WRITES;
+  if (!(op->properties & (OP_COMMUTATIVE | OP_ASSOCIATIVE))) return NULL;
+  if ((op->operands.count < 2 && !op->variadic) ||
+      !have_same_type(op_operand_slot(op, 0), op_operand_slot(op, 1)))
+    return "to be commutative or associative, it needs two operands of one type";
+  if (op->properties & OP_ASSOCIATIVE &&
+      (op->results.count != 1 || !have_same_type(op->operands.at[0], op->results.at[0])))
+    return "to be associative, it needs one result of its operands' type";
+  return NULL;
+}
+
 Op *op_new(Engine *engine, Symbol name, unsigned properties) {
   if (engine->ops.count > UINT16_MAX) fail(&engine->context, "more than 65535 distinct operators");
   OpId shadowed = op_find(engine, name);
   if (shadowed && op_info(engine, shadowed)->line_name == name)
     rename_shadowed(engine, engine->ops.at[shadowed]);
   Op *op = NEW(&engine->pool, Op);
-  *op = (Op){
-      .id = (OpId)engine->ops.count, .name = name, .line_name = name, .properties = properties};
-  if (properties & OP_MEMORY) add_attr_names(engine, op, MEMORY_FIELD_NAMES);
+  *op = (Op){.id = (OpId)engine->ops.count, .name = name, .line_name = name};
+  op_add_properties(engine, op, properties);
   vec_push(&engine->pool, &engine->ops, op);
   give_name(engine, op, name);
   return op;

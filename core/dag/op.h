@@ -101,7 +101,7 @@ typedef struct Op {
   VEC(Symbol) attr_names; /* a node's attributes are a list in this order */
 
   const struct Instruction *instruction; /* match/definition.h; NULL for other operators */
-  const struct Rule *meaning;            /* see dag/meaning.h; NULL if none was given */
+  const struct Form *meaning;            /* see dag/meaning.h; NULL if none was given */
 } Op;
 
 void ops_init(Engine *engine);
@@ -111,6 +111,9 @@ Op *op_new(Engine *engine, Symbol name, unsigned properties);
 /* Sets the operands, results and relations from text such as "T:int, T -> T". Returns NULL, or
  * what is wrong with it and in `offset` where. */
 const char *op_parse_signature(Engine *engine, Op *op, const char *text, size_t *offset);
+void op_add_properties(Engine *engine, Op *op, unsigned properties);
+/* Completes the properties from the signature. Returns NULL, or how the two disagree. */
+const char *op_settle_properties(Op *op);
 /* Finds an operator by its name in node lines, or else in patterns. Returns OP_NONE if there is
  * none. */
 OpId op_find(const Engine *engine, Symbol name);

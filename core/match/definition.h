@@ -34,6 +34,7 @@ typedef struct Operand {
    * complex operand's name, and `name` to that of the out. */
   Symbol group;
   const struct Definition *complex;
+  OpId leaf; /* of an immediate or an edge: the kind of leaf that it was declared as */
 } Operand;
 
 typedef VEC(Operand) OperandList;
@@ -47,6 +48,8 @@ typedef struct Definition {
   uint32_t index;            /* an OpId, a CondCode, or a class's place in RuleSet.classes */
   TypeList types;            /* that a class or a register holds */
   OperandList outs;          /* of a complex pattern */
+  const struct Definition *shadowed; /* the one before it that had this name */
+  struct Body *body; /* what its record compiles to; see match/scope.h */
 } Definition;
 
 /* All that must be on, or if negative off, for something to apply: 1 + a feature's number. */
@@ -57,7 +60,7 @@ typedef struct Instruction {
   OperandList outs, ins; /* in the order of the node's results and operands */
   Requirements
     requires;
-  int32_t cost;
+  int32_t cost, size;
 } Instruction;
 
 typedef enum AliasOperandKind { ALIAS_NAME, ALIAS_INTEGER, ALIAS_REGISTER } AliasOperandKind;

@@ -1,0 +1,68 @@
+/* The decision automaton of one stage.
+ *
+ * It is a trie over the variants' structural tests, entered through a table indexed by the root's
+ * operator. No rule is duplicated, so its size is linear, and rule order plays no part in it: a run
+ * yields every variant whose structure fits, and those are then tried by rank. */
+#ifndef RW_MATCH_AUTOMATON_H
+#define RW_MATCH_AUTOMATON_H
+
+#include "match/rule.h"
+
+/* What a step switches on. All but the last two look at the step's subject. */
+typedef enum Question {
+  ASK_OP,
+  ASK_INTEGER,       /* of a leaf or a result stub; a wide constant has none */
+  ASK_OPERAND_COUNT,
+  ASK_HAS_OPERANDS,  /* whether it has at least `argument` */
+  ASK_RESULT_COUNT,
+  ASK_ATTRIBUTE,     /* the Attr at `argument` */
+  ASK_HAS_FLAGS,     /* whether it has all of `argument` */
+  ASK_TYPE,          /* of result `argument` */
+  ASK_SAME,          /* whether it is the value at place `argument` */
+  ASK_NOTHING,       /* yields the variants that `first` and `count` give in `accepted` */
+} Question;
+
+/* A position below the root. Place 0 is the root; each has a register while the automaton runs. */
+typedef struct Position {
+  uint32_t parent;
+  uint16_t operand;
+  bool is_attribute;
+} Position;
+
+typedef struct Step {
+  Question question : 8;
+  bool is_dense; /* `cases` has an entry for each answer from the first's on */
+  Position position;
+  uint32_t place, argument;
+  uint32_t first, count; /* in `cases`, by ascending answer */
+  uint32_t next;         /* the step after it, and after all that it leads to; 0 ends the run */
+} Step;
+
+typedef struct Case {
+  int64_t answer;
+  uint32_t step;
+} Case;
+
+typedef struct Automaton {
+  VariantList variants; /* by rank */
+  IdList entries;       /* by the root's operator: its first step, or 0 */
+  VEC(Step) steps;
+  VEC(Case) cases;
+  IdList accepted; /* ranks */
+  VEC(Position) places;
+  bool counts_uses;
+} Automaton;
+
+/* Ranks the variants of the stage's rules, and builds the automaton over them. */
+void automaton_build(Engine *engine, Stage stage);
+
+static inline uint32_t automaton_entry(const Automaton *automaton, OpId op) {
+  return op < automaton->entries.count ? automaton->entries.at[op] : 0;
+}
+
+/* Writes the ranks of the variants whose structure fits `root`, ascending, and returns how many.
+ * `registers` has room for every place, and `ranks` for every variant. */
+uint32_t automaton_run(const Automaton *automaton, const Graph *graph, Value root,
+                       Value *registers, uint32_t *ranks);
+
+#endif
