@@ -36,6 +36,7 @@ Engine *engine_new(Allocator allocator, void *allocator_data) {
 
 void engine_release(Engine *engine) {
   if (--engine->references) return;
+  if (engine->finalize) engine->finalize(engine);
   pool_clear(&engine->pool);
   context_clear_message(&engine->context);
   engine->context.allocator(engine->context.allocator_data, engine, 0);

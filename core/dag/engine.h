@@ -30,6 +30,8 @@ typedef struct rw_engine {
 
   struct RuleSet *rules;   /* NULL until rules are loaded */
   struct Machine *machine; /* NULL unless they have a target */
+  void *owned; /* something of the binding's, which `finalize` frees before the engine goes */
+  void (*finalize)(struct rw_engine *engine);
 } Engine;
 
 /* Returns NULL if memory ran out. A NULL allocator stands for realloc. */

@@ -100,6 +100,7 @@ void function_compact(Function *function, const Value *forward) {
   }
   graph_release(old);
   *old = graph;
+  function->generation++;
   pool_free(scratch);
 }
 

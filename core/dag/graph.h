@@ -102,6 +102,8 @@ Value graph_constant(Graph *graph, Type type, int64_t value);
 /* The same from (bits + 63) / 64 words, lowest first. */
 Value graph_wide_constant(Graph *graph, Type type, const uint64_t *words);
 Value graph_global(Graph *graph, Type type, Symbol name, int64_t offset);
+/* The leaf under another operator, which is its own or its twin. */
+Value graph_twin(Graph *graph, Value leaf, OpId op);
 Value graph_edge(Graph *graph, uint32_t block, const Value *arguments, uint32_t count);
 
 static inline const Node *graph_at(const Graph *graph, Value value) {

@@ -3,6 +3,7 @@
 #define RW_DAG_MODULE_H
 
 #include "dag/graph.h"
+#include "rewrite.h"
 
 typedef enum Stage { STAGE_READ, STAGE_COMBINE, STAGE_LOWER, STAGE_SELECT, STAGE_COUNT } Stage;
 
@@ -20,7 +21,7 @@ typedef struct StackSlot {
   uint32_t align;
 } StackSlot;
 
-typedef struct Function {
+typedef struct rw_function {
   struct Global *global;
   struct rw_graph *module;
   Graph graph;
@@ -33,6 +34,11 @@ typedef struct Function {
   IdList order;
   bool uses_unknown; /* only part of the function was read, so no value is known to have one use */
   VEC(Symbol) argument_names; /* for people; it may be empty */
+  uint32_t generation; /* counts the compactions, each of which renumbers the values */
+
+  bool is_open; /* a host is building it */
+  VEC(Parameter) new_arguments; /* that the host has made */
+  bool is_being_matched, takes_result; /* a host's condition, or its result function, is running */
 } Function;
 
 typedef enum Linkage {
@@ -108,6 +114,10 @@ typedef struct rw_graph {
   Map globals_by_name;
   VEC(Function *) functions;
   VEC(Initializer) initializers;
+
+  rw_stats stats;
+  bool is_busy;   /* rules are being applied to it */
+  bool is_broken; /* that failed, and left it half done */
 } Module;
 
 /* Returns an empty module in a scratch pool of its own. */

@@ -10,7 +10,7 @@ const char *cond_code_name(CondCode code) {
   return names[code];
 }
 
-static void add_attr_names(Engine *engine, Op *op, const char *names) {
+void op_add_attr_names(Engine *engine, Op *op, const char *names) {
   for (size_t length; (length = strcspn(names, " ")); names += length + (names[length] == ' '))
     vec_push(&engine->pool, &op->attr_names, intern_bytes(engine, names, length));
 }
@@ -29,7 +29,7 @@ static void rename_shadowed(Engine *engine, Op *op) {
 }
 
 void op_add_properties(Engine *engine, Op *op, unsigned properties) {
-  if (properties & ~op->properties & OP_MEMORY) add_attr_names(engine, op, MEMORY_FIELD_NAMES);
+  if (properties & ~op->properties & OP_MEMORY) op_add_attr_names(engine, op, MEMORY_FIELD_NAMES);
   op->properties |= properties;
 }
 
@@ -80,7 +80,7 @@ void ops_init(Engine *engine) {
     Op *op = op_new(engine, intern(engine, generic[i].line_name), generic[i].properties);
     op->name = intern(engine, generic[i].name);
     give_name(engine, op, op->name);
-    add_attr_names(engine, op, generic[i].attr_names);
+    op_add_attr_names(engine, op, generic[i].attr_names);
     size_t offset;
     const char *fault = op_parse_signature(engine, op, generic[i].signature, &offset);
     if (fault) fail(&engine->context, "the signature of %s: %s", generic[i].name, fault);

@@ -79,6 +79,7 @@ typedef enum RelationKind {
   RELATION_TEST,       /* a holds the outcome of comparing b; left open, its elements are i1 */
   RELATION_LIKE,       /* left open, a is b */
   RELATION_PROMOTED,   /* a is type_promoted(b) */
+  RELATION_LANE,       /* a is exactly the element type of the vector b */
 } RelationKind;
 
 typedef struct Relation {
@@ -111,6 +112,8 @@ Op *op_new(Engine *engine, Symbol name, unsigned properties);
 /* Sets the operands, results and relations from text such as "T:int, T -> T". Returns NULL, or
  * what is wrong with it and in `offset` where. */
 const char *op_parse_signature(Engine *engine, Op *op, const char *text, size_t *offset);
+/* `names` is space-separated. */
+void op_add_attr_names(Engine *engine, Op *op, const char *names);
 void op_add_properties(Engine *engine, Op *op, unsigned properties);
 /* Completes the properties from the signature. Returns NULL, or how the two disagree. */
 const char *op_settle_properties(Op *op);
@@ -147,6 +150,11 @@ static inline Slot op_result_slot(const Op *op, uint32_t index) {
 static inline bool op_takes(const Op *op, uint32_t operand_count) {
   return op->variadic ? operand_count + 1 >= op->operands.count
                       : operand_count == op->operands.count;
+}
+
+/* Which operand of a generic access is the address: it follows the value, if one is stored. */
+static inline uint32_t op_address_index(OpId op) {
+  return op == OP_STORE || op == OP_INDEXED_STORE || op == OP_ATOMIC_STORE;
 }
 
 /* The Target twin of a constant, symbol or frame index; any other operator is returned as is. */

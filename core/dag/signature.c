@@ -30,6 +30,7 @@ static const struct {
     [RELATION_SAME_SIZE] = {"same_size", "has the size of"},
     [RELATION_SAME_LANES] = {"same_lanes", "has as many lanes as"},
     [RELATION_ELEMENT] = {"element", "is an element of"},
+    [RELATION_LANE] = {"lane", "is the element type of"},
     [RELATION_HALF] = {"half", "is half of"},
     [RELATION_TEST] = {"test", "can hold a comparison of"},
     [RELATION_LIKE] = {"like", "defaults to"},
@@ -65,6 +66,7 @@ bool relation_holds(Engine *engine, RelationKind kind, Type a, Type b) {
     return a == y.element || (x.kind == KIND_INT && y.kind == KIND_INT_VECTOR &&
                               x.bits > type_bits(engine, y.element));
   case RELATION_HALF: return x.kind == KIND_INT && y.kind == KIND_INT && 2 * x.bits == y.bits;
+  case RELATION_LANE: return a == y.element && y.kind & KINDS_VECTOR;
   case RELATION_PROMOTED: return a == type_promoted(engine, b);
   case RELATION_LIKE: break;
   }
@@ -74,6 +76,7 @@ bool relation_holds(Engine *engine, RelationKind kind, Type a, Type b) {
 Type relation_default(Engine *engine, RelationKind kind, Type b) {
   TypeInfo y = *type_info(engine, b);
   switch (kind) {
+  case RELATION_LANE:
   case RELATION_ELEMENT: return y.element;
   case RELATION_HALF:
     return y.kind == KIND_INT && y.bits % 2 == 0 ? type_int(engine, y.bits / 2) : TYPE_NONE;

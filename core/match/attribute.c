@@ -1,10 +1,10 @@
 /* Elaborating what stands in angle brackets: attributes, and the arguments of type functions. */
 #include "match/elaborate.h"
 
-typedef enum TypeFunction { OF_TYPE, OF_HALF, OF_TWICE, OF_PROMOTED, OF_ELEMENT, OF_INT } TypeFunction;
+typedef enum TypeFunction { OF_TYPE, OF_HALF, OF_TWICE, OF_PROMOTED, OF_ELEMENT, OF_VECTOR, OF_INT } TypeFunction;
 
 static int type_function(const Engine *engine, const Syntax *word) {
-  static const char *const names[] = {"type", "half", "twice", "promoted", "element", "int"};
+  static const char *const names[] = {"type", "half", "twice", "promoted", "element", "vector", "int"};
   for (int i = 0; word->count == 1 && i < (int)COUNT_OF(names); i++)
     if (is_word(engine, word, names[i])) return i;
   return -1;
@@ -51,13 +51,14 @@ static void apply_type_function(Elaborator *elaborator, const Syntax *word, Fram
     return;
   }
   TypeVariable other = argument_type(elaborator, argument, frame);
-  if (function != OF_TYPE)
+  if (function != OF_TYPE && function != OF_VECTOR)
     infer_kinds(types, other, function == OF_ELEMENT ? KINDS_VECTOR : KIND_INT, reason);
   switch (function) {
   case OF_HALF: infer_relation(types, RELATION_HALF, variable, other, reason); break;
   case OF_TWICE: infer_relation(types, RELATION_HALF, other, variable, reason); break;
   case OF_PROMOTED: infer_relation(types, RELATION_PROMOTED, variable, other, reason); break;
-  case OF_ELEMENT: infer_relation(types, RELATION_ELEMENT, variable, other, reason); break;
+  case OF_ELEMENT: infer_relation(types, RELATION_LANE, variable, other, reason); break;
+  case OF_VECTOR: infer_relation(types, RELATION_LANE, other, variable, reason); break;
   default: infer_same(types, variable, other, reason);
   }
 }
@@ -94,6 +95,7 @@ Term *term_type(Elaborator *elaborator, OpId op, const Syntax *word, Frame *fram
   term->named_type = named;
   term->integer = type;
   term->has_integer = type;
+  if (is_made) infer_needs_evidence(&elaborator->types, named, word);
   if (op && is_made) infer_type(&elaborator->types, term->type, TYPE_CHAIN, (Reason){word});
   return term;
 }

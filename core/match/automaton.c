@@ -35,6 +35,7 @@ static void rank_variants(Engine *engine, Stage stage, Automaton *automaton) {
     vec_each(form, &(*rule)->forms) {
       form_add_variants(engine, &engine->pool, *form, variants);
       automaton->counts_uses |= (*form)->counts_uses;
+      automaton->has_effects |= (*form)->has_effects;
     }
   }
   if (!variants->count) return;

@@ -50,7 +50,7 @@ typedef struct Automaton {
   VEC(Case) cases;
   IdList accepted; /* ranks */
   VEC(Position) places;
-  bool counts_uses;
+  bool counts_uses, has_effects; /* as some form does */
 } Automaton;
 
 /* Ranks the variants of the stage's rules, and builds the automaton over them. */

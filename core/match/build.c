@@ -25,11 +25,6 @@ static Value matched_access(const Match *match, const Form *form, const Op *op) 
   return found;
 }
 
-/* A generic access takes any value that it stores first, and then the address. */
-static uint32_t address_index(OpId op) {
-  return op == OP_STORE || op == OP_INDEXED_STORE || op == OP_ATOMIC_STORE;
-}
-
 static MemoryAccess inherited_access(const Match *match, const Form *form, const NodeSpec *spec) {
   Engine *engine = match->engine;
   const Op *op = op_info(engine, spec->op);
@@ -38,12 +33,12 @@ static MemoryAccess inherited_access(const Match *match, const Form *form, const
   if (spec->op >= GENERIC_OP_COUNT) return access;
   OpId source_op = value_op(match->graph, source);
   bool has_same_address = source && source_op < GENERIC_OP_COUNT &&
-                          node_operand(match->graph, source, address_index(source_op)) ==
-                              spec->operands[address_index(spec->op)];
+                          node_operand(match->graph, source, op_address_index(source_op)) ==
+                              spec->operands[op_address_index(spec->op)];
   bool is_atomic = spec->op >= OP_ATOMIC_LOAD && spec->op <= OP_ATOMIC_CMP_SWAP;
   bool is_indexed = spec->op == OP_INDEXED_LOAD || spec->op == OP_INDEXED_STORE;
   return (MemoryAccess){
-      .type = address_index(spec->op) ? value_type(match->graph, spec->operands[0]) : spec->types[0],
+      .type = op_address_index(spec->op) ? value_type(match->graph, spec->operands[0]) : spec->types[0],
       .indexing = is_indexed ? INDEX_PRE : INDEX_NONE,
       .align = has_same_address ? access.align : 1,
       .is_volatile = access.is_volatile,
@@ -71,7 +66,7 @@ static bool build_access(Match *match, const Form *form, const Term *term, NodeS
   if (!form->rule && !(term->attrs && term->attrs[MEMORY_ALIGN])) access.align = bytes & -bytes;
   if (access.type == value) access.extension = EXT_NONE;
   else if (!relation_holds(engine, RELATION_NARROWER, access.type, value)) return false;
-  else if (address_index(spec->op)) access.extension = EXT_TRUNC;
+  else if (op_address_index(spec->op)) access.extension = EXT_TRUNC;
   else if (access.extension == EXT_NONE || access.extension == EXT_TRUNC) access.extension = EXT_ANY;
   spec->attrs = memory_intern(engine, access);
   return true;
@@ -157,12 +152,6 @@ static Value build_computed(Match *match, const Form *form, const Term *term) {
   return type_bits(match->engine, type) <= 64 ? build_constant(match, type, value) : 0;
 }
 
-static Value with_op(Graph *graph, Value leaf, OpId op) {
-  if (op == value_op(graph, leaf)) return leaf;
-  return graph_leaf(graph, op, value_type(graph, leaf), graph_at(graph, leaf)->attrs,
-                    node_integer(graph, leaf));
-}
-
 static bool call_function(Match *match, const Form *form, const Term *call) {
   Engine *engine = match->engine;
   HostValue returned[MAX_RESULTS];
@@ -192,7 +181,7 @@ static inline bool build_step(Match *match, const Form *form, const Term *term) 
   case TERM_RESULT: *value = operand + (Value)term->integer; break;
   case TERM_ATTRIBUTE: *value = (Attr)term->integer; break;
   case TERM_LIST: *value = list_of(match, term->operands, term->operand_count); break;
-  case TERM_ENCODED: *value = with_op(graph, operand, op_target_twin(value_op(graph, operand))); break;
+  case TERM_ENCODED: *value = graph_twin(graph, operand, op_target_twin(value_op(graph, operand))); break;
   case TERM_TYPE: {
     Type type = type_of(match, form, term->named_type);
     *value = term->op ? graph_leaf(graph, OP_VALUE_TYPE, TYPE_CHAIN, 0, type)
@@ -227,7 +216,7 @@ static bool bind_meaning(Match *match, const Form *form) {
   for (uint32_t i = 0; i < root->operand_count; i++) {
     const Term *term = root->operands[i];
     Value operand = term->kind == TERM_REST ? match->root : node_operand(graph, match->root, i);
-    match->values[term->index] = with_op(graph, operand, op_plain_twin(value_op(graph, operand)));
+    match->values[term->index] = graph_twin(graph, operand, op_plain_twin(value_op(graph, operand)));
   }
   for (uint32_t i = 0; root->attrs && i < op_info(match->engine, root->op)->attr_names.count; i++)
     if (root->attrs[i]) match->values[root->attrs[i]->index] = node_attr(graph, match->root, i);

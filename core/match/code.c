@@ -83,7 +83,7 @@ static Sort compile_name(Compiler *compiler, const Syntax *word) {
   if (term && !term->in_pattern)
     syntax_fail(engine, word, "'%s' is only made once the rule has matched", text_of(compiler, word));
   if (term) {
-    emit(compiler, (Operation){CODE_TERM, .term = term});
+    emit(compiler, (Operation){CODE_TERM, word->text, .term = term});
     return term->kind == TERM_ATTRIBUTE ? SORT_ATTRIBUTE : SORT_NODE;
   }
   int variable = find_variable(compiler, word);

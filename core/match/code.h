@@ -36,6 +36,7 @@ typedef enum Opcode {
 
 typedef struct Operation {
   Opcode opcode;
+  Symbol name; /* of a term, for explanations */
   union {
     int64_t integer;
     const Term *term;

@@ -104,6 +104,7 @@ static bool is_effect(const Engine *engine, const Term *term) {
 
 static void need(Elaborator *elaborator, bool *is_needed, Term *term) {
   require_bound(elaborator, term);
+  term->is_direct = true;
   if (term->in_pattern) keep(term);
   else is_needed[term->index] = true;
 }

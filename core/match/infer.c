@@ -48,7 +48,7 @@ const char *reason_words(Inference *inference, Reason reason) {
     return format_string(inference->pool, "%s %d of %s", reason.slot > 0 ? "operand" : "result",
                          reason.slot > 0 ? reason.slot : -reason.slot,
                          op_name(inference->engine, reason.op));
-  if (!reason.where) return "the default";
+  if (reason.text || !reason.where) return reason.text ? reason.text : "the default";
   Text text = {.pool = inference->pool};
   const Syntax *written = reason.where;
   while (written->kind == SYNTAX_NODE) written = written->children[0];
@@ -215,6 +215,10 @@ void infer_signature(Inference *inference, const Term *node) {
     if (op->instruction) infer_class(inference, node->type + i, &op->instruction->outs, i, reason);
   }
   if (!node->result_count) infer_type(inference, node->type, TYPE_CHAIN, reason);
+  const Term *in_memory = op->properties & OP_MEMORY && node->attrs ? node->attrs[MEMORY_TYPE] : NULL;
+  if (in_memory && in_memory->kind == TERM_TYPE && node->op < GENERIC_OP_COUNT)
+    infer_relation(inference, RELATION_SAME_LANES, in_memory->named_type,
+                   op_address_index(node->op) ? node->operands[0]->type : node->type, reason);
   vec_each(relation, &op->relations)
     if (shared[relation->a] && shared[relation->b])
       infer_relation(inference, relation->kind, shared[relation->a], shared[relation->b], reason);

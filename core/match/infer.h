@@ -13,6 +13,7 @@ typedef struct Reason {
   OpId op;
   int16_t slot; /* operand N is N + 1, result N is -N - 1 */
   bool is_implied;
+  const char *text; /* in so many words, if it is neither */
 } Reason;
 
 typedef struct Inference {

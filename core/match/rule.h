@@ -55,6 +55,7 @@ struct Term {
   bool is_bound : 1;    /* the pattern's root reaches it */
   bool is_shared : 1;   /* in more than one way */
   bool is_kept : 1;     /* it is in the pattern, and the result uses it or a node above it */
+  bool is_direct : 1;   /* the result uses this very term */
   bool is_mask : 1;     /* a literal that may differ in bits that are known */
   OpId op;
   uint16_t flags;
@@ -152,6 +153,8 @@ typedef struct Rule {
   int32_t priority;
   bool has_variants, is_disabled;
   VEC(Form *) forms;
+  uint32_t line; /* once it has been asked for */
+  uint64_t fired; /* over all runs */
 } Rule;
 
 /* The term is operand `operand` of `parent`; or with `is_attribute`, that attribute. */

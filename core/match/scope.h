@@ -45,6 +45,7 @@ struct RuleSet {
   Symbol feature_overrides; /* the user's, as "+a,-b" */
   VEC(const Builtin *) host_builtins;
   VEC(Rule *) rules;
+  Map templates; /* see match/expression.h */
   Automaton automata[STAGE_COUNT];
   uint32_t most_terms, most_types; /* of any form */
   bool is_loaded;

@@ -9,7 +9,7 @@ static bool is_known(const TypeClass *class) {
 /* Whether the relation leaves its `a` no choice. */
 static bool is_exact(const Constraint *constraint) {
   return constraint->width || constraint->kind == RELATION_HALF ||
-         constraint->kind == RELATION_PROMOTED;
+         constraint->kind == RELATION_PROMOTED || constraint->kind == RELATION_LANE;
 }
 
 static bool suggests(const Constraint *constraint) {
@@ -25,6 +25,22 @@ static void fix_by(Inference *inference, TypeVariable variable, Type type,
                    relation_words(constraint->kind), type_name(inference->engine, other));
 }
 
+/* A vector of known elements is decided once it has as many lanes as a fixed type. */
+static bool derive_vector(Inference *inference, const Constraint *lane) {
+  Engine *engine = inference->engine;
+  Type element = class_of(inference, lane->a)->fixed;
+  vec_each(other, &inference->constraints) {
+    Type shape = class_of(inference, other->b)->fixed;
+    if (other->kind != RELATION_SAME_LANES || !type_is(engine, element, KIND_INT | KIND_FLOAT) ||
+        class_of(inference, other->a) != class_of(inference, lane->b) ||
+        !type_is(engine, shape, KINDS_VECTOR))
+      continue;
+    fix_by(inference, lane->b, type_vector(engine, element, type_info(engine, shape)->lanes), lane, element);
+    return true;
+  }
+  return false;
+}
+
 /* Decides one side of the constraint from the other, if it can. */
 static bool derive(Inference *inference, const Constraint *constraint) {
   Engine *engine = inference->engine;
@@ -37,8 +53,9 @@ static bool derive(Inference *inference, const Constraint *constraint) {
              constraint, b->fixed);
     return true;
   }
-  if (constraint->width || constraint->kind != RELATION_HALF || is_known(b) || !is_known(a))
-    return false;
+  if (constraint->width || is_known(b) || !is_known(a)) return false;
+  if (constraint->kind == RELATION_LANE) return derive_vector(inference, constraint);
+  if (constraint->kind != RELATION_HALF) return false;
   uint32_t bits = 2 * type_bits(engine, a->fixed);
   if (!a->fixed) b->derivation = constraint;
   else

@@ -21,4 +21,19 @@ void unload_indirect_edges(Function *function);
  * may make calls with illegal types, so this runs again after them until it returns false. */
 bool legalize_types(Function *function);
 
+/* One application of the rules to a module. */
+typedef struct Application {
+  rw_options options;
+  uint64_t rewrites[STAGE_COUNT];
+} Application;
+
+/* Applies the rules of `combine` or `lower` until nothing changes. Returns whether anything did. */
+bool rewrite_to_fixpoint(Function *function, Stage stage, Application *application);
+
+/* Replaces every node that is not final by instructions, and compacts the function. */
+void select_instructions(Function *function, Application *application);
+
+/* Takes the module from the stage that it has reached to the one that the options name. */
+void run_pipeline(Module *module, const rw_options *options);
+
 #endif

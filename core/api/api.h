@@ -1,0 +1,38 @@
+/* What the files that implement the public header share, with each other and with the binding. */
+#ifndef RW_API_API_H
+#define RW_API_API_H
+
+#include "match/expression.h"
+#include "match/scope.h"
+#include "rewrite.h"
+
+/* Opens a public function: from here to API_END, a failure makes it return `failed`. */
+#define API_BEGIN(engine, failed)                                                                  \
+  Guard guard;                                                                                     \
+  if (setjmp(guard_enter(&(engine)->context, &guard)->jump)) return failed
+#define API_END(engine) guard_leave(&(engine)->context)
+
+#define NO_VALUE ((rw_value){0})
+
+/* Fails if loading rules into the engine has failed. */
+void require_sound_engine(Engine *engine);
+/* Fails unless the graph is whole: nothing has failed on it, and each function has returned. */
+void require_sound_graph(const Module *module);
+
+/* Copies text into memory that rw_text_free takes. */
+char *text_export(Engine *engine, Text *text);
+/* Adds the graph in the form of that name. */
+void graph_write(Module *module, const char *form, Text *out);
+
+/* Returns 0 if the node has no such attribute. */
+Attr value_attribute(rw_value value, const char *name);
+/* rw_make, for operands that may be integers. */
+rw_value function_make(Function *function, Template template);
+
+/* Writes the path of a file that lies beside the program or library that holds this code, or beside
+ * a folder above it. Returns false if there is none. */
+bool find_own_file(const char *relative_path, char *path, size_t size);
+/* Fills the module from its source, which is LLVM IR. */
+void read_llvm(Module *module);
+
+#endif

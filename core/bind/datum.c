@@ -1,0 +1,134 @@
+/* Lua tables as plain data. Nothing here can raise a Lua error, as it runs under a guard. */
+#include <stdlib.h>
+
+#include "bind/bind.h"
+
+enum { MAX_DEPTH = 100 };
+
+typedef struct Converter {
+  lua_State *lua;
+  Engine *engine;
+  int functions;
+} Converter;
+
+static void convert(const Converter *converter, Datum *datum, unsigned depth);
+
+static Symbol string_at(const Converter *converter, int index) {
+  size_t length;
+  const char *bytes = lua_tolstring(converter->lua, index, &length);
+  return intern_bytes(converter->engine, bytes, length);
+}
+
+static int compare_keys(const void *a, const void *b) {
+  return strcmp(((const Datum *)a)->key, ((const Datum *)b)->key);
+}
+
+/* Counts the entries. A multiclass leaves the line of its call under the key `true`. */
+static void measure(const Converter *converter, Datum *table) {
+  lua_State *lua = converter->lua;
+  lua_Integer last_item = 0;
+  uint32_t items = 0;
+  uint32_t fields = 0;
+  for (lua_pushnil(lua); lua_next(lua, -2); lua_pop(lua, 1)) {
+    if (lua_type(lua, -2) == LUA_TSTRING) {
+      fields++;
+    } else if (lua_isinteger(lua, -2) && lua_tointeger(lua, -2) > 0) {
+      items++;
+      last_item = MAX(last_item, lua_tointeger(lua, -2));
+    } else if (lua_isboolean(lua, -2)) {
+      table->line = (uint32_t)lua_tointeger(lua, -1);
+    } else {
+      datum_fail(table, "a key must be a name or a position in a list");
+    }
+  }
+  for (lua_Integer i = 1; last_item != items; i++, lua_pop(lua, 1))
+    if (lua_rawgeti(lua, -1, i) == LUA_TNIL)
+      datum_fail(table, "item %lld of this list is nil; is a name misspelt?", (long long)i);
+  table->item_count = items;
+  table->field_count = fields;
+}
+
+static int append_function(lua_State *lua) {
+  lua_rawseti(lua, 1, (lua_Integer)lua_rawlen(lua, 1) + 1);
+  return 0;
+}
+
+static void keep_function(const Converter *converter, Datum *datum) {
+  lua_State *lua = converter->lua;
+  lua_pushcfunction(lua, append_function);
+  lua_pushvalue(lua, converter->functions);
+  lua_pushvalue(lua, -3);
+  if (lua_pcall(lua, 2, 0, 0) != LUA_OK) fail_out_of_memory(&converter->engine->context);
+  datum->integer = (int64_t)lua_rawlen(lua, converter->functions);
+}
+
+/* The fields are sorted before their values are converted, as those point back at them. */
+static void convert_table(const Converter *converter, Datum *table, unsigned depth) {
+  lua_State *lua = converter->lua;
+  Engine *engine = converter->engine;
+  if (depth > MAX_DEPTH) datum_fail(table, "this table holds itself, or is nested too deeply");
+  if (!lua_checkstack(lua, LUA_MINSTACK)) fail_out_of_memory(&engine->context);
+  measure(converter, table);
+  uint32_t count = table->item_count + table->field_count;
+  Datum *items = NEW_ARRAY(&engine->pool, Datum, count);
+  Datum *fields = items + table->item_count;
+  for (uint32_t i = 0; i < count; i++) items[i] = (Datum){DATUM_BOOLEAN, .file = table->file, .parent = table};
+  table->items = items;
+  uint32_t found = 0;
+  for (lua_pushnil(lua); lua_next(lua, -2); lua_pop(lua, 1))
+    if (lua_type(lua, -2) == LUA_TSTRING) fields[found++].key = symbol_text(engine, string_at(converter, -2));
+  if (found > 1) qsort(fields, found, sizeof *fields, compare_keys);
+  for (uint32_t i = 0; i < table->item_count; i++) {
+    lua_rawgeti(lua, -1, i + 1);
+    convert(converter, &items[i], depth + 1);
+    lua_pop(lua, 1);
+  }
+  if (!found) return;
+  for (lua_pushnil(lua); lua_next(lua, -2); lua_pop(lua, 1)) {
+    if (lua_type(lua, -2) != LUA_TSTRING) continue;
+    Datum wanted = {.key = lua_tostring(lua, -2)};
+    convert(converter, bsearch(&wanted, fields, found, sizeof *fields, compare_keys), depth + 1);
+  }
+}
+
+static void convert(const Converter *converter, Datum *datum, unsigned depth) {
+  lua_State *lua = converter->lua;
+  int is_integer;
+  switch (lua_type(lua, -1)) {
+  case LUA_TBOOLEAN: datum->integer = lua_toboolean(lua, -1); break;
+  case LUA_TNUMBER:
+    datum->integer = lua_tointegerx(lua, -1, &is_integer);
+    if (!is_integer) datum_fail(datum, "expected an integer, not %g", lua_tonumber(lua, -1));
+    datum->kind = DATUM_INTEGER;
+    break;
+  case LUA_TSTRING:
+    datum->integer = string_at(converter, -1);
+    datum->string = symbol_text(converter->engine, (Symbol)datum->integer);
+    datum->kind = DATUM_STRING;
+    break;
+  case LUA_TFUNCTION:
+    keep_function(converter, datum);
+    datum->kind = DATUM_FUNCTION;
+    break;
+  case LUA_TTABLE:
+    datum->kind = DATUM_TABLE;
+    convert_table(converter, datum, depth);
+    break;
+  default: datum_fail(datum, "a rule file cannot hold a %s", luaL_typename(lua, -1));
+  }
+}
+
+const Datum *datum_from_lua(lua_State *lua, int index, int functions, Engine *engine, Source file) {
+  Pool *pool = &engine->pool;
+  file.name = pool_copy(pool, file.name, strlen(file.name) + 1);
+  if (file.bytes) file.bytes = pool_copy(pool, file.bytes, file.length + 1);
+  DatumFile *kept = NEW(pool, DatumFile);
+  *kept = (DatumFile){&engine->context, file, pool, NEW(pool, struct WordIndex *)};
+  Datum *datum = NEW(pool, Datum);
+  *datum = (Datum){DATUM_BOOLEAN, .file = kept};
+  Converter converter = {lua, engine, lua_absindex(lua, functions)};
+  lua_pushvalue(lua, index);
+  convert(&converter, datum, 0);
+  lua_pop(lua, 1);
+  return datum;
+}

@@ -1,0 +1,51 @@
+-- Times and counts, summed over the inputs.
+local PHASES = { "load", "read", "combine", "lower", "select", "schedule", "allocate", "emit" }
+
+---@class rewrite.Totals
+---@field ms table<string, number>
+---@field rewrites table<string, integer>
+---@field inputs integer
+---@field rules integer
+local Totals = {}
+Totals.__index = Totals
+
+---@param rules rewrite.Rules
+---@param load_ms number
+---@return rewrite.Totals
+function Totals.new(rules, load_ms)
+  local totals = { ms = {}, rewrites = { combine = 0, lower = 0, select = 0 }, inputs = 0, rules = #rules }
+  for _, phase in ipairs(PHASES) do
+    totals.ms[phase] = phase == "load" and load_ms or 0
+  end
+  return setmetatable(totals, Totals)
+end
+
+---@param graph rewrite.Graph
+function Totals:add(graph)
+  self.inputs = self.inputs + 1
+  for kind, figures in pairs(graph:stats()) do
+    for phase, figure in pairs(figures) do
+      self[kind][phase] = self[kind][phase] + figure
+    end
+  end
+end
+
+---@return string
+function Totals:table()
+  local lines, total = { ("%-10s %10s %10s"):format("stage", "ms", "rewrites") }, 0
+  for _, phase in ipairs(PHASES) do
+    total = total + self.ms[phase]
+    lines[#lines + 1] = ("%-10s %10.3f %10s"):format(phase, self.ms[phase], self.rewrites[phase] or "")
+      :gsub(" +$", "")
+  end
+  lines[#lines + 1] = ("%-10s %10.3f\n"):format("total", total)
+  return table.concat(lines, "\n")
+end
+
+---@return string
+function Totals:json()
+  local order = { "ms", "rewrites", "inputs", "rules", table.unpack(PHASES) }
+  return require("dkjson").encode(self, { indent = true, keyorder = order }) .. "\n"
+end
+
+return Totals

@@ -1,0 +1,122 @@
+-- The module `rewrite`: see docs/api.md.
+local core = require "rewrite.core"
+local loader = require "rewrite.loader"
+local multiclass = require "rewrite.multiclass"
+
+local rw = {
+  version = core.version,
+  multiclass = multiclass.define,
+  let = multiclass.let,
+  import = loader.import,
+}
+
+---Loads rules. Each argument is the name of a shipped set, a path or a table, and includes those
+---before it.
+---@param ... string|table
+---@return rewrite.Rules
+function rw.load(...)
+  return core.load(loader.read { ... })
+end
+
+---@type rewrite.Rules?
+local no_rules
+
+---The rules of a graph that has none yet, under which any operator is known.
+---@return rewrite.Rules
+local function provisional_rules()
+  no_rules = no_rules or core.load(loader.read({}, nil, true))
+  return no_rules
+end
+
+-- How to read each such graph again, once there are rules to settle its operators and types.
+---@type table<rewrite.Graph, fun(rules: rewrite.Rules): rewrite.Graph>
+local readers = setmetatable({}, { __mode = "k" })
+
+---@param rules rewrite.Rules?
+---@param read fun(rules: rewrite.Rules): rewrite.Graph
+---@return rewrite.Graph
+local function read_with(rules, read)
+  local graph = read(rules or provisional_rules())
+  readers[graph] = not rules and read or nil
+  return graph
+end
+
+---Reads `.dag` text. Without rules, unknown operators and open types are settled by `apply`.
+---@param text string
+---@param rules rewrite.Rules?
+---@return rewrite.Graph
+function rw.parse(text, rules)
+  return read_with(rules, function(chosen)
+    return chosen:parse(text)
+  end)
+end
+
+---Reads a `.dag`, `.ll` or `.bc` file.
+---@param path string
+---@param rules rewrite.Rules?
+---@return rewrite.Graph
+function rw.read(path, rules)
+  if rules then
+    return rules:read(path)
+  end
+  local file <close> = assert(io.open(path, "rb"))
+  local bytes = assert(file:read "a")
+  return read_with(nil, function(chosen)
+    return chosen:parse(bytes, path)
+  end)
+end
+
+---Returns an empty graph, to build node by node.
+---@param rules rewrite.Rules?
+---@return rewrite.Graph
+function rw.graph(rules)
+  return (rules or provisional_rules()):new_graph()
+end
+
+---@class rewrite.Options
+---@field stop_after rewrite.Stage? the last stage to run
+---@field max_rewrites integer? stop combining after so many
+---@field on_rewrite fun(rule: rewrite.Rule, before: rewrite.Node, after: rewrite.Node?)?
+---@field in_place boolean? change the graph itself, which must belong to these rules
+
+---@class rewrite.Rules
+local Rules = core.rules
+
+---Returns a copy of the graph that belongs to these rules.
+---@param graph rewrite.Graph
+---@return rewrite.Graph
+function Rules:adopt(graph)
+  if graph:rules() == self then
+    return graph:copy()
+  end
+  return readers[graph] and readers[graph](self) or self:parse(graph:emit "dag")
+end
+
+local option_names = { stop_after = true, max_rewrites = true, on_rewrite = true, in_place = true }
+
+---Takes a graph through the stages that it has not yet finished, and returns the new graph.
+---@param graph rewrite.Graph
+---@param options rewrite.Options?
+---@return rewrite.Graph
+function Rules:apply(graph, options)
+  options = options or {}
+  for name in pairs(options) do
+    if not option_names[name] then
+      error(("unknown option '%s'"):format(name), 2)
+    end
+  end
+  if type(graph) ~= "userdata" then
+    error("expected a graph, such as rw.parse returns, not a " .. type(graph), 2)
+  elseif not options.in_place then
+    graph = self:adopt(graph)
+  elseif graph:rules() ~= self then
+    error("only a graph that belongs to these rules can be changed in place", 2)
+  end
+  local on_rewrite = options.on_rewrite
+  core.advance(graph, options.stop_after, options.max_rewrites, on_rewrite and function(rule, ...)
+    on_rewrite(self:rule(rule), ...)
+  end)
+  return graph
+end
+
+return rw

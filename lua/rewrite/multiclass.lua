@@ -1,0 +1,164 @@
+-- Templates for records: multiclasses and shared defaults.
+local multiclass = {}
+
+-- A record keeps the line of the call that made it under this key; see core/bind/datum.c.
+local LINE = true
+
+---The chunk name of the rule file that is running, which the loader sets.
+---@type string?
+multiclass.running = nil
+
+---The line of the running file's top-level statement that led here.
+---@return integer?
+local function calling_line()
+  for level = 3, math.maxinteger do
+    local frame = debug.getinfo(level, "Sl")
+    if not frame then
+      return nil
+    elseif frame.what == "main" and frame.source == multiclass.running then
+      return frame.currentline
+    end
+  end
+end
+
+---@param item any
+---@return boolean
+local function is_record(item)
+  return type(item) == "table" and (type(item[1]) == "string" or type(item.name) == "string")
+end
+
+---Calls `visit` on each record in nested lists.
+---@param list table
+---@param visit fun(record: table)
+local function each_record(list, visit)
+  if is_record(list) then
+    return visit(list)
+  end
+  for key, item in pairs(list) do
+    if math.type(key) ~= "integer" or type(item) ~= "table" then
+      error(("expected a list of records, but this one has %s under '%s'"):format(type(item), key), 0)
+    end
+  end
+  for index = 1, #list do
+    each_record(list[index] or error(("item %d of a list of records is nil"):format(index), 0), visit)
+  end
+end
+
+---@param record table
+---@param defaults table<string, any>
+local function fill_in(record, defaults)
+  for key, default in pairs(defaults) do
+    if record[key] == nil then
+      record[key] = default
+    elseif key == "requires" then
+      record[key] = { default, record[key] }
+    end
+  end
+end
+
+-- Stands for an argument that is nil, so that its parameter still counts as declared.
+local ABSENT = {}
+
+---Copies a value, replacing each `<param>`.
+---@param value any
+---@param arguments table<string, any>
+---@param as_text fun(name: string): string?
+---@return any
+local function substitute(value, arguments, as_text)
+  local kind = type(value)
+  if kind == "table" then
+    local copy = {}
+    for key, item in pairs(value) do
+      copy[substitute(key, arguments, as_text)] = substitute(item, arguments, as_text)
+    end
+    return copy
+  elseif kind ~= "string" or not value:find("<", 1, true) then
+    return value
+  end
+  local whole = arguments[value:match "^<([%w_]+)>$"]
+  if whole == nil then
+    return (value:gsub("<([%w_]+)>", as_text))
+  elseif whole ~= ABSENT then
+    return whole
+  end
+end
+
+---Puts the instance's name in front of the record's. An unnamed rule gets the instance's alone.
+---@param record table
+---@param prefix string
+local function paste_name(record, prefix)
+  if record.name then
+    record.name = prefix .. record.name
+  elseif record[1]:find "^[%w_.<>]*$" and not (record[2] and record[1]:find "^%d") then
+    record[1] = prefix .. record[1]
+  elseif prefix ~= "" then
+    record.name = prefix
+  end
+end
+
+---@class rewrite.Multiclass
+---@field params string[]? the names of the arguments after the first
+---@field own_name string? a name for the first
+---@field [integer] table records, or lists of them
+---@field [string] any defaults for the records
+
+---Returns a function that takes a name and the parameters, and makes the records.
+---@param template rewrite.Multiclass
+---@return fun(name: string, ...: any): table[]
+function multiclass.define(template)
+  local params, defaults = template.params or {}, {}
+  for key, value in pairs(template) do
+    if type(key) == "string" and key ~= "params" and key ~= "own_name" then
+      defaults[key] = value
+    end
+  end
+  local records = multiclass.let(defaults, table.move(template, 1, #template, 1, {}))
+
+  return function(name, ...)
+    if type(name) ~= "string" then
+      error("the first argument of a multiclass is a name, not " .. type(name), 2)
+    elseif select("#", ...) > #params then
+      error(("this multiclass takes a name and %d parameters"):format(#params), 2)
+    end
+    local arguments = { [template.own_name or ABSENT] = name }
+    for index, param in ipairs(params) do
+      local argument = select(index, ...)
+      arguments[param] = argument == nil and ABSENT or argument
+    end
+    local function as_text(param)
+      local argument = arguments[param]
+      if argument == ABSENT then
+        error(("the multiclass was given no value for <%s>"):format(param), 0)
+      elseif type(argument) == "table" or type(argument) == "function" then
+        error(("<%s> is a %s, so it must be a whole string"):format(param, type(argument)), 0)
+      end
+      return argument ~= nil and tostring(argument) or nil
+    end
+
+    local made, line = substitute(records, arguments, as_text), calling_line()
+    for _, record in ipairs(made) do
+      paste_name(record, name)
+      record[LINE] = line
+    end
+    return made
+  end
+end
+
+---Returns copies of the records, with the defaults filled in.
+---@param defaults table<string, any>
+---@param records table a record, or nested lists of them
+---@return table[]
+function multiclass.let(defaults, records)
+  local copies = {}
+  each_record(records, function(record)
+    local copy = {}
+    for key, value in pairs(record) do
+      copy[key] = value
+    end
+    fill_in(copy, defaults)
+    copies[#copies + 1] = copy
+  end)
+  return copies
+end
+
+return multiclass
