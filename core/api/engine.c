@@ -32,7 +32,8 @@ void require_sound_engine(Engine *engine) {
 }
 
 static void require_unloaded(Engine *engine) {
-  if (engine->rules->host) fail(&engine->context, "declarations must come before the rules are loaded");
+  if (engine->rules->host)
+    fail(&engine->context, "declarations must come before the rules are loaded");
 }
 
 bool rw_declare_type(rw_engine *engine, const char *name) {
@@ -54,7 +55,8 @@ bool rw_declare_op(rw_engine *engine, const char *name, const char *signature, u
   size_t offset;
   const char *fault = op_parse_signature(engine, op, signature, &offset);
   if (!fault) fault = op_settle_properties(op);
-  if (fault) fail_at(&engine->context, &(Source){name, signature, strlen(signature)}, offset, "%s", fault);
+  if (fault)
+    fail_at(&engine->context, &(Source){name, signature, strlen(signature)}, offset, "%s", fault);
   if (attributes) op_add_attr_names(engine, op, attributes);
   if (op->attr_names.count > MAX_OP_ATTRS)
     fail(&engine->context, "an operator has at most %d attributes", MAX_OP_ATTRS);
@@ -74,7 +76,8 @@ static bool call_predicate(const Builtin *self, Match *match, const int64_t *arg
   const Predicate *predicate = (const Predicate *)self;
   rw_value values[MAX_ARGUMENTS];
   if (!match->function) return false;
-  for (size_t i = 0; self->parameters[i]; i++) values[i] = (rw_value){match->function, (Value)arguments[i]};
+  for (size_t i = 0; self->parameters[i]; i++)
+    values[i] = (rw_value){match->function, (Value)arguments[i]};
   *result = predicate->test(predicate->data, values);
   return true;
 }
@@ -88,7 +91,8 @@ bool rw_declare_predicate(rw_engine *engine, const char *name, unsigned arity,
   Predicate *entry = NEW(&engine->pool, Predicate);
   *entry = (Predicate){{symbol_text(engine, intern(engine, name)), &"nnnn"[MAX_ARGUMENTS - arity],
                         SORT_BOOLEAN, call_predicate},
-                       predicate, data};
+                       predicate,
+                       data};
   vec_push(&engine->pool, &engine->rules->host_builtins, &entry->builtin);
   API_END(engine);
   return true;
@@ -114,8 +118,12 @@ bool rw_rule_get(rw_engine *engine, size_t index, rw_rule *rule) {
   if (index >= rw_rule_count(engine)) fail(&engine->context, "there is no rule %zu", index);
   Rule *found = engine->rules->rules.at[index];
   if (!found->line) found->line = datum_line(found->record);
-  *rule = (rw_rule){symbol_text(engine, found->name), found->record->file->source.name, found->line,
-                    (rw_stage)found->stage, found->is_disabled, found->fired};
+  *rule = (rw_rule){symbol_text(engine, found->name),
+                    found->record->file->source.name,
+                    found->line,
+                    (rw_stage)found->stage,
+                    found->is_disabled,
+                    found->fired};
   API_END(engine);
   return true;
 }

@@ -41,5 +41,6 @@ void read_llvm(Module *module) {
     fault = dlerror();
   }
   fail_verbatim(&module->engine->context,
-                format_string(module->pool, "%s: error: cannot read LLVM IR: %s", module->source.name, fault));
+                format_string(module->pool, "%s: error: cannot read LLVM IR: %s",
+                              module->source.name, fault));
 }

@@ -38,8 +38,10 @@ static rw_graph *read_module(Module *module, Text *text) {
   const char *extension = strrchr(module->source.name, '.');
   module->source.bytes = text_string(text);
   module->source.length = text->length;
-  if (extension && (!strcmp(extension, ".ll") || !strcmp(extension, ".bc"))) read_llvm(module);
-  else read_dag(module);
+  if (extension && (!strcmp(extension, ".ll") || !strcmp(extension, ".bc")))
+    read_llvm(module);
+  else
+    read_dag(module);
   module->stats.stage_ms[STAGE_READ] += clock_ms();
   return publish(module);
 }
@@ -65,8 +67,10 @@ static void read_all(void *argument) {
   for (ssize_t count = 1; count && !reading->error;) {
     if (text->capacity - text->length < 2) text_grow(text, 1);
     count = read(reading->file, text->bytes + text->length, text->capacity - text->length - 1);
-    if (count >= 0) text->length += (size_t)count;
-    else reading->error = errno;
+    if (count >= 0)
+      text->length += (size_t)count;
+    else
+      reading->error = errno;
   }
 }
 
@@ -81,8 +85,8 @@ rw_graph *rw_graph_read(rw_engine *engine, const char *path) {
   if (!is_standard_input && reading.file >= 0) close(reading.file);
   if (!had_memory) fail_again(&engine->context);
   if (reading.error)
-    fail_verbatim(&engine->context, format_string(module->pool, "%s: error: cannot read it: %s", path,
-                                                  strerror(reading.error)));
+    fail_verbatim(&engine->context, format_string(module->pool, "%s: error: cannot read it: %s",
+                                                  path, strerror(reading.error)));
   return read_module(module, &reading.text);
 }
 
@@ -152,12 +156,19 @@ static void write_assembly(Text *out, Module *module) {
 void graph_write(Module *module, const char *form, Text *out) {
   require_sound_graph(module);
   double start = clock_ms();
-  if (!strcmp(form, "asm")) write_assembly(out, module);
-  else if (!strcmp(form, "dag")) write_dag(out, module);
-  else if (!strcmp(form, "expr")) write_expression(out, module);
-  else if (!strcmp(form, "json")) write_json(out, module);
-  else if (!strcmp(form, "dot")) write_dot(out, module);
-  else fail(&module->engine->context, "unknown form '%s'; there are asm, dag, expr, json and dot", form);
+  if (!strcmp(form, "asm"))
+    write_assembly(out, module);
+  else if (!strcmp(form, "dag"))
+    write_dag(out, module);
+  else if (!strcmp(form, "expr"))
+    write_expression(out, module);
+  else if (!strcmp(form, "json"))
+    write_json(out, module);
+  else if (!strcmp(form, "dot"))
+    write_dot(out, module);
+  else
+    fail(&module->engine->context, "unknown form '%s'; there are asm, dag, expr, json and dot",
+         form);
   module->stats.emit_ms += clock_ms() - start;
 }
 

@@ -20,8 +20,8 @@ rw_function *rw_function_new(rw_graph *graph, const char *name) {
 
 static void require_open(const Function *function) {
   if (!function->is_open)
-    fail(&function->graph.engine->context, "function '%s' has returned, so nothing can be added to it",
-         rw_function_name(function));
+    fail(&function->graph.engine->context,
+         "function '%s' has returned, so nothing can be added to it", rw_function_name(function));
 }
 
 static void require_growing(const Function *function) {
@@ -43,7 +43,8 @@ rw_value rw_make_argument(rw_function *function, const char *type) {
   require_open(function);
   Parameter parameter = {type_named(engine, type)};
   vec_push(function->graph.pool, &function->new_arguments, parameter);
-  Value argument = graph_leaf(&function->graph, OP_ARG, parameter.type, 0, function->new_arguments.count - 1);
+  Value argument =
+      graph_leaf(&function->graph, OP_ARG, parameter.type, 0, function->new_arguments.count - 1);
   API_END(engine);
   return (rw_value){function, argument};
 }
@@ -54,7 +55,8 @@ rw_value rw_make_constant(rw_function *function, const char *type, int64_t value
   API_BEGIN(engine, NO_VALUE);
   require_growing(function);
   Type found = type_named(engine, type);
-  if (!type_is(engine, found, KIND_INT | KIND_FLOAT)) fail(&engine->context, "%s has no constants", type);
+  if (!type_is(engine, found, KIND_INT | KIND_FLOAT))
+    fail(&engine->context, "%s has no constants", type);
   Value constant = graph_constant(&function->graph, found, value);
   API_END(engine);
   return (rw_value){function, constant};
@@ -75,7 +77,8 @@ rw_value function_make(Function *function, Template template) {
   API_BEGIN(graph->engine, NO_VALUE);
   require_growing(function);
   for (uint32_t i = 0; i < template.count; i++)
-    if (template.operands[i].node) own_value(function, (rw_value){function, template.operands[i].node});
+    if (template.operands[i].node)
+      own_value(function, (rw_value){function, template.operands[i].node});
   Value first_new = graph->nodes.count;
   Value value = graph_make_from(graph, template);
   for (Value made = first_new; made < graph->nodes.count; made++) {
@@ -107,8 +110,9 @@ bool rw_make_return(rw_function *function, const rw_value *values, size_t count)
   require_open(function);
   Value *ids = NEW_ARRAY(pool_scratch(&engine->context), Value, count);
   for (size_t i = 0; i < count; i++) ids[i] = own_value(function, values[i]);
-  function->signature = signature_intern(
-      engine, (Signature){function->new_arguments.at, .argument_count = function->new_arguments.count});
+  function->signature =
+      signature_intern(engine, (Signature){function->new_arguments.at,
+                                           .argument_count = function->new_arguments.count});
   function_return(function, ids, (uint32_t)count);
   function->is_open = false;
   API_END(engine);

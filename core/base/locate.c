@@ -104,8 +104,10 @@ static const Word *find_word(const DatumFile *file, const char *text, Role role,
   uint32_t low = 0;
   for (uint32_t high = index->words.count; low < high;) {
     uint32_t middle = (low + high) / 2;
-    if (compare_text(&index->words.at[middle], &wanted) < 0) low = middle + 1;
-    else high = middle;
+    if (compare_text(&index->words.at[middle], &wanted) < 0)
+      low = middle + 1;
+    else
+      high = middle;
   }
   const Word *before = NULL;
   const Word *after = NULL;
@@ -113,10 +115,14 @@ static const Word *find_word(const DatumFile *file, const char *text, Role role,
     const Word *word = &index->words.at[low];
     if (role != AS_KEY && word->is_key) continue;
     if (role == AS_FIRST_STRING && !word->opens_table) continue;
-    if (word->text < outer.table) before = word;
-    else if (skip) skip--;
-    else if (word->table == outer.table) return word;
-    else if (!after) after = word;
+    if (word->text < outer.table)
+      before = word;
+    else if (skip)
+      skip--;
+    else if (word->table == outer.table)
+      return word;
+    else if (!after)
+      after = word;
   }
   return after ? after : before;
 }
@@ -136,9 +142,8 @@ static const Word *find_record(const Datum *record, Place outer) {
     const Datum *other = title_of(earlier);
     namesakes += other && other->integer == title->integer;
   }
-  const Word *word = title->key
-                         ? NULL
-                         : find_word(record->file, title->string, AS_FIRST_STRING, outer, namesakes);
+  const Word *word =
+      title->key ? NULL : find_word(record->file, title->string, AS_FIRST_STRING, outer, namesakes);
   return word ? word : find_word(record->file, title->string, AS_STRING, outer, namesakes);
 }
 
@@ -156,8 +161,10 @@ static Place locate(const Datum *datum) {
     const char *value = word->text + word->length;
     place = (Place){word->text, value + strspn(value, " \t\r\n\"']="), word->line};
   }
-  if (datum->kind == DATUM_STRING) word = find_word(datum->file, datum->string, AS_STRING, place, 0);
-  else word = datum->key ? NULL : find_record(datum, place);
+  if (datum->kind == DATUM_STRING)
+    word = find_word(datum->file, datum->string, AS_STRING, place, 0);
+  else
+    word = datum->key ? NULL : find_record(datum, place);
   return word ? (Place){word->text, word->table, word->line, datum->kind == DATUM_STRING} : place;
 }
 
@@ -168,8 +175,10 @@ uint32_t datum_line(const Datum *datum) {
 static void add_path(Text *text, const Datum *datum) {
   if (!datum->parent) return;
   add_path(text, datum->parent);
-  if (datum->key) text_format(text, "%s%s", datum->parent->parent ? "." : ":", datum->key);
-  else text_format(text, "[%td]", datum - datum->parent->items + 1);
+  if (datum->key)
+    text_format(text, "%s%s", datum->parent->parent ? "." : ":", datum->key);
+  else
+    text_format(text, "[%td]", datum - datum->parent->items + 1);
 }
 
 void datum_add_diagnostic(Text *text, const Datum *datum, size_t offset, const char *severity,

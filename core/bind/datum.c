@@ -72,11 +72,13 @@ static void convert_table(const Converter *converter, Datum *table, unsigned dep
   uint32_t count = table->item_count + table->field_count;
   Datum *items = NEW_ARRAY(&engine->pool, Datum, count);
   Datum *fields = items + table->item_count;
-  for (uint32_t i = 0; i < count; i++) items[i] = (Datum){DATUM_BOOLEAN, .file = table->file, .parent = table};
+  for (uint32_t i = 0; i < count; i++)
+    items[i] = (Datum){DATUM_BOOLEAN, .file = table->file, .parent = table};
   table->items = items;
   uint32_t found = 0;
   for (lua_pushnil(lua); lua_next(lua, -2); lua_pop(lua, 1))
-    if (lua_type(lua, -2) == LUA_TSTRING) fields[found++].key = symbol_text(engine, string_at(converter, -2));
+    if (lua_type(lua, -2) == LUA_TSTRING)
+      fields[found++].key = symbol_text(engine, string_at(converter, -2));
   if (found > 1) qsort(fields, found, sizeof *fields, compare_keys);
   for (uint32_t i = 0; i < table->item_count; i++) {
     lua_rawgeti(lua, -1, i + 1);

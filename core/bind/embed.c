@@ -7,7 +7,8 @@
 int luaopen_lpeg(lua_State *lua);
 
 void bind_prepare_state(lua_State *lua) {
-  static const luaL_Reg modules[] = {{"rewrite.core", luaopen_rewrite_core}, {"lpeg", luaopen_lpeg}, {0}};
+  static const luaL_Reg modules[] = {
+      {"rewrite.core", luaopen_rewrite_core}, {"lpeg", luaopen_lpeg}, {0}};
   static const char entry[] = "rewrite/init.lua";
   luaL_openlibs(lua);
   luaL_getsubtable(lua, LUA_REGISTRYINDEX, LUA_PRELOAD_TABLE);
@@ -68,7 +69,8 @@ static int load_request(lua_State *lua) {
 static bool load(Request *request) {
   Engine *engine = request->engine;
   API_BEGIN(engine, false);
-  if (engine->owned || engine->rules->host) fail(&engine->context, "this engine has its rules already");
+  if (engine->owned || engine->rules->host)
+    fail(&engine->context, "this engine has its rules already");
   lua_State *lua = engine->owned = lua_newstate(allocate, &engine->context);
   if (!lua) fail_out_of_memory(&engine->context);
   engine->finalize = close_state;

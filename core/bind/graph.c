@@ -140,7 +140,8 @@ static void write_emission(Text *out, void *data) {
 
 static int emit(lua_State *lua) {
   Module *module = check_graph(lua, 1);
-  push_text(lua, module->engine, write_emission, &(Emission){module, luaL_optstring(lua, 2, "dag")});
+  push_text(lua, module->engine, write_emission,
+            &(Emission){module, luaL_optstring(lua, 2, "dag")});
   return 1;
 }
 

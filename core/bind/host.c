@@ -44,7 +44,8 @@ static void push_function(lua_State *lua, const Call *call, lua_Integer index) {
 static int call_parser(lua_State *lua) {
   const Call *call = lua_touserdata(lua, 1);
   push_function(lua, call, PARSER_INDEX);
-  lua_pushlstring(lua, call->datum->string, symbol_length(call->host->engine, datum_symbol(call->datum)));
+  lua_pushlstring(lua, call->datum->string,
+                  symbol_length(call->host->engine, datum_symbol(call->datum)));
   lua_pushboolean(lua, call->grammar == GRAMMAR_CONDITION);
   lua_call(lua, 2, LUA_MULTRET);
   return lua_gettop(lua) - 1;
@@ -62,7 +63,8 @@ static void parse(Host *base, const Datum *string, Grammar grammar, Pool *pool, 
   }
   int top = lua_gettop(lua);
   if (top > below && lua_type(lua, below + 1) == LUA_TSTRING)
-    datum_fail_at(string, (size_t)lua_tointeger(lua, below + 2) - 1, "%s", lua_tostring(lua, below + 1));
+    datum_fail_at(string, (size_t)lua_tointeger(lua, below + 2) - 1, "%s",
+                  lua_tostring(lua, below + 1));
   for (int i = below + 1; i + 2 <= top; i += 3)
     vec_push(pool, tokens,
              (Token){(SyntaxKind)lua_tointeger(lua, i), (uint32_t)lua_tointeger(lua, i + 1) - 1,
@@ -98,7 +100,8 @@ static bool truth_of(lua_State *lua) {
 static int64_t integer_of(lua_State *lua, const char *expected) {
   int is_integer = 0;
   int64_t integer = lua_type(lua, -1) == LUA_TNUMBER ? lua_tointegerx(lua, -1, &is_integer) : 0;
-  if (!is_integer) luaL_error(lua, "it must return %s, not %s", expected, luaL_tolstring(lua, -1, NULL));
+  if (!is_integer)
+    luaL_error(lua, "it must return %s, not %s", expected, luaL_tolstring(lua, -1, NULL));
   return integer;
 }
 
@@ -181,7 +184,8 @@ static bool reads_wide_constant(const Match *match, const HostFunction *function
 
 static bool test(Host *host, const HostFunction *function, Match *match) {
   if (reads_wide_constant(match, function)) return false;
-  Call call = {(LuaHost *)host, function->datum, .names = &function->names, match, .is_condition = true};
+  Call call = {(LuaHost *)host, function->datum, .names = &function->names, match,
+               .is_condition = true};
   run(&call, call_condition);
   return call.outcome;
 }
@@ -190,7 +194,8 @@ static HostValue returned_value(lua_State *lua, const Call *call) {
   if (!luaL_testudata(lua, -1, NODE_TYPE))
     return (HostValue){.integer = integer_of(lua, "a node, an integer, a list of those, or nil")};
   rw_value value = check_node(lua, -1);
-  if (value.function != call->match->function) luaL_error(lua, "it returned a node of another graph");
+  if (value.function != call->match->function)
+    luaL_error(lua, "it returned a node of another graph");
   return (HostValue){value.id};
 }
 
@@ -200,7 +205,8 @@ static int call_result(lua_State *lua) {
   call->outcome = lua_toboolean(lua, -1);
   if (!call->outcome || !call->count) return 0;
   if (lua_istable(lua, -1)) {
-    if (lua_rawlen(lua, -1) != call->count) luaL_error(lua, "it must return %d values", (int)call->count);
+    if (lua_rawlen(lua, -1) != call->count)
+      luaL_error(lua, "it must return %d values", (int)call->count);
     for (uint32_t i = 0; i < call->count; i++, lua_pop(lua, 1)) {
       lua_rawgeti(lua, -1, i + 1);
       call->values[i] = returned_value(lua, call);
@@ -208,17 +214,19 @@ static int call_result(lua_State *lua) {
     return 0;
   }
   HostValue first = returned_value(lua, call);
-  if (call->count > 1 && (!first.node || graph_at(call->match->graph, first.node)->result_count < call->count))
+  if (call->count > 1 &&
+      (!first.node || graph_at(call->match->graph, first.node)->result_count < call->count))
     luaL_error(lua, "it must return a list of %d values", (int)call->count);
-  for (uint32_t i = 0; i < call->count; i++) call->values[i] = (HostValue){first.node + i, first.integer};
+  for (uint32_t i = 0; i < call->count; i++)
+    call->values[i] = (HostValue){first.node + i, first.integer};
   return 0;
 }
 
 static bool make(Host *host, const HostFunction *function, Match *match, HostValue *values,
                  uint32_t count) {
   if (reads_wide_constant(match, function)) return false;
-  Call call = {(LuaHost *)host, function->datum, .names = &function->names, match,
-               .values = values, count};
+  Call call = {(LuaHost *)host, function->datum,  .names = &function->names,
+               match,           .values = values, count};
   run(&call, call_result);
   return call.outcome;
 }

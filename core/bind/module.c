@@ -42,7 +42,8 @@ static int push_bytes(lua_State *lua) {
   return 1;
 }
 
-static bool try_push_text(lua_State *lua, Engine *engine, void (*write)(Text *, void *), void *data) {
+static bool try_push_text(lua_State *lua, Engine *engine, void (*write)(Text *, void *),
+                          void *data) {
   API_BEGIN(engine, false);
   Text text = {.pool = pool_scratch(&engine->context)};
   write(&text, data);

@@ -16,8 +16,10 @@ void push_function_object(lua_State *lua, int graph, Function *function) {
 }
 
 void push_node(lua_State *lua, int graph, rw_value value) {
-  if (value.function) push_box(lua, graph, value, NODE_TYPE);
-  else lua_pushnil(lua);
+  if (value.function)
+    push_box(lua, graph, value, NODE_TYPE);
+  else
+    lua_pushnil(lua);
 }
 
 static const NodeBox *check_box(lua_State *lua, int index, const char *type) {
@@ -54,8 +56,9 @@ static int make_argument(lua_State *lua) {
 
 static int make_constant(lua_State *lua) {
   Function *function = check_function(lua, 1);
-  return push_made(lua, function,
-                   rw_make_constant(function, luaL_optstring(lua, 3, "i32"), luaL_checkinteger(lua, 2)));
+  return push_made(
+      lua, function,
+      rw_make_constant(function, luaL_optstring(lua, 3, "i32"), luaL_checkinteger(lua, 2)));
 }
 
 static int make_node(lua_State *lua) {
@@ -80,7 +83,8 @@ static int make_return(lua_State *lua) {
   int count = lua_gettop(lua) - 1;
   rw_value *values = lua_newuserdatauv(lua, (size_t)count * sizeof *values, 0);
   for (int i = 0; i < count; i++) values[i] = check_node(lua, i + 2);
-  return rw_make_return(function, values, (size_t)count) ? 0 : bind_raise(lua, function->graph.engine);
+  return rw_make_return(function, values, (size_t)count) ? 0
+                                                         : bind_raise(lua, function->graph.engine);
 }
 
 static int get_name(lua_State *lua) {
@@ -126,7 +130,8 @@ void push_attribute(lua_State *lua, const Engine *engine, Attr attribute) {
   case ATTR_INT: lua_pushinteger(lua, info.value); break;
   case ATTR_TYPE: lua_pushstring(lua, type_name(engine, (Type)info.value)); break;
   case ATTR_TEXT:
-    lua_pushlstring(lua, symbol_text(engine, (Symbol)info.value), symbol_length(engine, (Symbol)info.value));
+    lua_pushlstring(lua, symbol_text(engine, (Symbol)info.value),
+                    symbol_length(engine, (Symbol)info.value));
     break;
   case ATTR_LIST:
     lua_createtable(lua, (int)items.count, 0);
@@ -173,10 +178,14 @@ static void push_leaf_value(lua_State *lua, rw_value value) {
   const Graph *graph = &value.function->graph;
   OpId op = value_op(graph, value.id);
   int64_t integer;
-  if (!rw_value_integer(value, &integer)) lua_pushnil(lua);
-  else if (op == OP_COND_CODE) lua_pushstring(lua, cond_code_name((CondCode)integer));
-  else if (op == OP_VALUE_TYPE) lua_pushstring(lua, type_name(graph->engine, (Type)integer));
-  else lua_pushinteger(lua, integer);
+  if (!rw_value_integer(value, &integer))
+    lua_pushnil(lua);
+  else if (op == OP_COND_CODE)
+    lua_pushstring(lua, cond_code_name((CondCode)integer));
+  else if (op == OP_VALUE_TYPE)
+    lua_pushstring(lua, type_name(graph->engine, (Type)integer));
+  else
+    lua_pushinteger(lua, integer);
 }
 
 static int index_node(lua_State *lua) {
@@ -187,16 +196,26 @@ static int index_node(lua_State *lua) {
     return 1;
   }
   const char *key = luaL_checkstring(lua, 2);
-  if (!strcmp(key, "op")) lua_pushstring(lua, rw_value_op(value));
-  else if (!strcmp(key, "type")) lua_pushstring(lua, rw_value_type(value));
-  else if (!strcmp(key, "id")) lua_pushinteger(lua, value.id);
-  else if (!strcmp(key, "index")) lua_pushinteger(lua, (lua_Integer)rw_value_index(value));
-  else if (!strcmp(key, "value")) push_leaf_value(lua, value);
-  else if (!strcmp(key, "attrs")) push_attributes(lua, value);
-  else if (!strcmp(key, "flags")) push_flags(lua, value);
-  else if (!strcmp(key, "operands")) push_related(lua, value, rw_value_operand_count(value), rw_value_operand);
-  else if (!strcmp(key, "results")) push_related(lua, value, rw_value_result_count(value), rw_value_result);
-  else lua_getfield(lua, lua_upvalueindex(1), key);
+  if (!strcmp(key, "op"))
+    lua_pushstring(lua, rw_value_op(value));
+  else if (!strcmp(key, "type"))
+    lua_pushstring(lua, rw_value_type(value));
+  else if (!strcmp(key, "id"))
+    lua_pushinteger(lua, value.id);
+  else if (!strcmp(key, "index"))
+    lua_pushinteger(lua, (lua_Integer)rw_value_index(value));
+  else if (!strcmp(key, "value"))
+    push_leaf_value(lua, value);
+  else if (!strcmp(key, "attrs"))
+    push_attributes(lua, value);
+  else if (!strcmp(key, "flags"))
+    push_flags(lua, value);
+  else if (!strcmp(key, "operands"))
+    push_related(lua, value, rw_value_operand_count(value), rw_value_operand);
+  else if (!strcmp(key, "results"))
+    push_related(lua, value, rw_value_result_count(value), rw_value_result);
+  else
+    lua_getfield(lua, lua_upvalueindex(1), key);
   return 1;
 }
 
@@ -208,8 +227,8 @@ static int count_operands(lua_State *lua) {
 static int are_equal(lua_State *lua) {
   const NodeBox *a = luaL_testudata(lua, 1, NODE_TYPE);
   const NodeBox *b = luaL_testudata(lua, 2, NODE_TYPE);
-  lua_pushboolean(lua, a && b && a->value.function == b->value.function && a->value.id == b->value.id &&
-                           a->generation == b->generation);
+  lua_pushboolean(lua, a && b && a->value.function == b->value.function &&
+                           a->value.id == b->value.id && a->generation == b->generation);
   return 1;
 }
 
@@ -240,7 +259,8 @@ typedef struct Query {
 
 static void answer_query(void *data) {
   Query *query = data;
-  query->has_answer = query->builtin->call(query->builtin, query->match, &query->node, &query->answer);
+  query->has_answer =
+      query->builtin->call(query->builtin, query->match, &query->node, &query->answer);
 }
 
 /* A function of the condition language, whose name is the upvalue, as a method. */
@@ -248,13 +268,18 @@ static int ask(lua_State *lua) {
   rw_value value = check_node(lua, 1);
   Engine *engine = value.function->graph.engine;
   const char *name = lua_tostring(lua, lua_upvalueindex(1));
-  Query query = {builtin_find(engine, name, NULL), ((LuaHost *)engine->rules->host)->match, value.id};
+  Query query = {builtin_find(engine, name, NULL), ((LuaHost *)engine->rules->host)->match,
+                 value.id};
   if (!query.match || query.match->function != value.function)
-    return luaL_error(lua, "%s can only be asked of the graph that a rule's function is called for", name);
+    return luaL_error(lua, "%s can only be asked of the graph that a rule's function is called for",
+                      name);
   if (!protect(&engine->context, answer_query, &query)) return bind_raise(lua, engine);
-  if (!query.has_answer) lua_pushnil(lua);
-  else if (query.builtin->result == SORT_BOOLEAN) lua_pushboolean(lua, query.answer != 0);
-  else lua_pushinteger(lua, query.answer);
+  if (!query.has_answer)
+    lua_pushnil(lua);
+  else if (query.builtin->result == SORT_BOOLEAN)
+    lua_pushboolean(lua, query.answer != 0);
+  else
+    lua_pushinteger(lua, query.answer);
   return 1;
 }
 
@@ -266,8 +291,11 @@ void bind_open_nodes(lua_State *lua) {
                                               {"node", make_node},
                                               {"ret", make_return},
                                               {0}};
-  static const luaL_Reg metamethods[] = {
-      {"__index", index_node}, {"__len", count_operands}, {"__eq", are_equal}, {"__tostring", show}, {0}};
+  static const luaL_Reg metamethods[] = {{"__index", index_node},
+                                         {"__len", count_operands},
+                                         {"__eq", are_equal},
+                                         {"__tostring", show},
+                                         {0}};
   static const char *const queries[] = {"width", "one_use", "known_zero", "known_one", "sign_bits"};
   bind_new_class(lua, FUNCTION_TYPE, (luaL_Reg[]){{0}}, function_methods);
   bind_new_class(lua, NODE_TYPE, metamethods, (luaL_Reg[]){{"show", show}, {0}});

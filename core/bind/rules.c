@@ -3,8 +3,10 @@
 
 Engine *check_rules(lua_State *lua, int index) {
   Engine *engine = ((RulesBox *)luaL_checkudata(lua, index, RULES_TYPE))->engine;
-  if (!engine) luaL_error(lua, "these rules are gone");
-  else if (engine->rules->host) ((LuaHost *)engine->rules->host)->lua = lua;
+  if (!engine)
+    luaL_error(lua, "these rules are gone");
+  else if (engine->rules->host)
+    ((LuaHost *)engine->rules->host)->lua = lua;
   return engine;
 }
 
@@ -26,7 +28,8 @@ static RuleFile convert_file(lua_State *lua, int functions, Engine *engine) {
   Source source = {lua_tostring(lua, file + FILE_NAME)};
   source.bytes = lua_tolstring(lua, file + FILE_TEXT, &source.length);
   RuleFile converted = {datum_from_lua(lua, file + FILE_TABLE, functions, engine, source)};
-  for (lua_Integer i = 1; lua_rawgeti(lua, file + FILE_INCLUDES, i) == LUA_TNUMBER; i++, lua_pop(lua, 1))
+  for (lua_Integer i = 1; lua_rawgeti(lua, file + FILE_INCLUDES, i) == LUA_TNUMBER;
+       i++, lua_pop(lua, 1))
     vec_push(&engine->pool, &converted.includes, (uint32_t)lua_tointeger(lua, -1) - 1);
   lua_settop(lua, file - 1);
   return converted;
@@ -97,7 +100,8 @@ static int count_rules(lua_State *lua) {
 static int get_rule(lua_State *lua) {
   Engine *engine = check_rules(lua, 1);
   rw_rule rule;
-  if (!rw_rule_get(engine, (size_t)luaL_checkinteger(lua, 2) - 1, &rule)) return bind_raise(lua, engine);
+  if (!rw_rule_get(engine, (size_t)luaL_checkinteger(lua, 2) - 1, &rule))
+    return bind_raise(lua, engine);
   lua_createtable(lua, 0, 6);
   bind_set_string(lua, "name", rule.name);
   bind_set_string(lua, "file", rule.file);

@@ -33,7 +33,8 @@ static int make_folder(lua_State *lua) {
 
 static bool write_and_close(int file, const char *bytes, size_t length) {
   ssize_t count = 0;
-  for (; length && (count = write(file, bytes, length)) > 0; length -= (size_t)count) bytes += count;
+  for (; length && (count = write(file, bytes, length)) > 0; length -= (size_t)count)
+    bytes += count;
   int error = errno;
   bool is_closed = !close(file);
   if (length) errno = error;
@@ -42,7 +43,8 @@ static bool write_and_close(int file, const char *bytes, size_t length) {
 
 /* Writes beside the file and then renames, so that the file is whole whatever happens. Signals
  * wait meanwhile, so that none leaves the temporary file behind. */
-static bool replace_file(const char *path, const struct stat *old, const char *bytes, size_t length) {
+static bool replace_file(const char *path, const struct stat *old, const char *bytes,
+                         size_t length) {
   char temporary[PATH_MAX + 32];
   snprintf(temporary, sizeof temporary, "%s.%d.tmp", path, (int)gettid());
   sigset_t all;
@@ -76,8 +78,8 @@ static int write_file(lua_State *lua) {
 }
 
 void bind_open_system(lua_State *lua) {
-  static const luaL_Reg functions[] = {{"clock_ms", get_clock},   {"real_path", get_real_path},
-                                       {"is_folder", is_folder},  {"make_folder", make_folder},
+  static const luaL_Reg functions[] = {{"clock_ms", get_clock},    {"real_path", get_real_path},
+                                       {"is_folder", is_folder},   {"make_folder", make_folder},
                                        {"write_file", write_file}, {0}};
   luaL_setfuncs(lua, functions, 0);
 }

@@ -220,7 +220,8 @@ Value graph_global(Graph *graph, Type type, Symbol name, int64_t offset) {
 
 Value graph_twin(Graph *graph, Value leaf, OpId op) {
   const Node *node = graph_at(graph, leaf);
-  return op == node->op ? leaf : graph_leaf(graph, op, node->type, node->attrs, node_integer(graph, leaf));
+  return op == node->op ? leaf
+                        : graph_leaf(graph, op, node->type, node->attrs, node_integer(graph, leaf));
 }
 
 Value graph_edge(Graph *graph, uint32_t block, const Value *arguments, uint32_t count) {

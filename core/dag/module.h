@@ -34,10 +34,10 @@ typedef struct rw_function {
   IdList order;
   bool uses_unknown; /* only part of the function was read, so no value is known to have one use */
   VEC(Symbol) argument_names; /* for people; it may be empty */
-  uint32_t generation; /* counts the compactions, each of which renumbers the values */
+  uint32_t generation;        /* counts the compactions, each of which renumbers the values */
 
-  bool is_open; /* a host is building it */
-  VEC(Parameter) new_arguments; /* that the host has made */
+  bool is_open;                        /* a host is building it */
+  VEC(Parameter) new_arguments;        /* that the host has made */
   bool is_being_matched, takes_result; /* a host's condition, or its result function, is running */
 } Function;
 

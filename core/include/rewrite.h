@@ -58,7 +58,8 @@ enum {
 };
 
 RW_API bool rw_declare_type(rw_engine *engine, const char *name);
-/* `signature` is as in a rule file, such as "T, T -> T"; `attributes` is space-separated or NULL. */
+/* `signature` is as in a rule file, such as "T, T -> T"; `attributes` is space-separated or NULL.
+ */
 RW_API bool rw_declare_op(rw_engine *engine, const char *name, const char *signature,
                           unsigned properties, const char *attributes);
 

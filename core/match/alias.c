@@ -3,7 +3,8 @@
 
 static AliasOperand read_operand(Engine *engine, const Scope *scope, const Syntax *syntax) {
   if (syntax->kind == SYNTAX_VARIABLE) return (AliasOperand){ALIAS_NAME, syntax->text};
-  if (syntax->kind == SYNTAX_INTEGER) return (AliasOperand){ALIAS_INTEGER, .integer = syntax->integer};
+  if (syntax->kind == SYNTAX_INTEGER)
+    return (AliasOperand){ALIAS_INTEGER, .integer = syntax->integer};
   const Syntax *word = syntax->kind == SYNTAX_NAMED ? syntax->children[0] : syntax;
   if (word->kind == SYNTAX_WORD) {
     const Definition *definition = scope_find(engine, scope, word->text);
@@ -27,20 +28,24 @@ static const Operand *operand_at(const Instruction *instruction, uint32_t index)
 
 static void check_kind(Engine *engine, const Syntax *syntax, AliasOperand given,
                        const Operand *operand) {
-  bool is_register = given.kind == ALIAS_REGISTER ||
-                     (given.definition && given.definition->kind == DEFINES_CLASS);
+  bool is_register =
+      given.kind == ALIAS_REGISTER || (given.definition && given.definition->kind == DEFINES_CLASS);
   bool is_constant = !is_register && (given.kind == ALIAS_INTEGER || given.definition);
   if (operand->kind == OPERAND_REGISTER ? is_constant : is_register)
-    syntax_fail(engine, syntax, "this stands for $%s, which is %s", symbol_text(engine, operand->name),
+    syntax_fail(engine, syntax, "this stands for $%s, which is %s",
+                symbol_text(engine, operand->name),
                 operand->kind == OPERAND_REGISTER ? "a register" : "not a register");
 }
 
 void add_alias(Engine *engine, const Scope *scope, const Datum *record) {
   datum_check_keys(record, "name priority requires");
-  if (datum_count(record) != 2) datum_fail(record, "an alias is its assembly text and an instruction");
+  if (datum_count(record) != 2)
+    datum_fail(record, "an alias is its assembly text and an instruction");
   const Syntax *pattern = rules_parse_one(engine, datum_item(record, 1), GRAMMAR_PATTERNS);
-  const Syntax *head = pattern->kind == SYNTAX_NODE && pattern->count ? pattern->children[0] : pattern;
-  const Definition *definition = head->kind == SYNTAX_WORD ? scope_find(engine, scope, head->text) : NULL;
+  const Syntax *head =
+      pattern->kind == SYNTAX_NODE && pattern->count ? pattern->children[0] : pattern;
+  const Definition *definition =
+      head->kind == SYNTAX_WORD ? scope_find(engine, scope, head->text) : NULL;
   if (!definition && head->kind == SYNTAX_WORD) scope_fail_unknown(engine, scope, head);
   const Instruction *instruction = definition && definition->kind == DEFINES_OP
                                        ? op_info(engine, (OpId)definition->index)->instruction
@@ -66,7 +71,7 @@ void add_alias(Engine *engine, const Scope *scope, const Datum *record) {
     }
   }
   if (alias.operands.count != wanted)
-    syntax_fail(engine, pattern, "%s has %u operands, its outs first", symbol_text(engine, head->text),
-                wanted);
+    syntax_fail(engine, pattern, "%s has %u operands, its outs first",
+                symbol_text(engine, head->text), wanted);
   vec_push(&engine->pool, &engine->rules->aliases, alias);
 }

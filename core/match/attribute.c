@@ -1,10 +1,19 @@
 /* Elaborating what stands in angle brackets: attributes, and the arguments of type functions. */
 #include "match/elaborate.h"
 
-typedef enum TypeFunction { OF_TYPE, OF_HALF, OF_TWICE, OF_PROMOTED, OF_ELEMENT, OF_VECTOR, OF_INT } TypeFunction;
+typedef enum TypeFunction {
+  OF_TYPE,
+  OF_HALF,
+  OF_TWICE,
+  OF_PROMOTED,
+  OF_ELEMENT,
+  OF_VECTOR,
+  OF_INT
+} TypeFunction;
 
 static int type_function(const Engine *engine, const Syntax *word) {
-  static const char *const names[] = {"type", "half", "twice", "promoted", "element", "vector", "int"};
+  static const char *const names[] = {"type",    "half",   "twice", "promoted",
+                                      "element", "vector", "int"};
   for (int i = 0; word->count == 1 && i < (int)COUNT_OF(names); i++)
     if (is_word(engine, word, names[i])) return i;
   return -1;
@@ -71,8 +80,10 @@ bool elaborate_type(Elaborator *elaborator, const Syntax *word, Frame *frame,
     if (kinds) infer_kinds(&elaborator->types, variable, kinds, (Reason){word});
     return kinds;
   }
-  if (word->count) apply_type_function(elaborator, word, frame, variable);
-  else infer_type(&elaborator->types, variable, type_find(engine, word->text), (Reason){word});
+  if (word->count)
+    apply_type_function(elaborator, word, frame, variable);
+  else
+    infer_type(&elaborator->types, variable, type_find(engine, word->text), (Reason){word});
   return true;
 }
 
@@ -134,7 +145,8 @@ static Term *list_attribute(Elaborator *elaborator, const Syntax *list, Frame *f
     is_constant &= items[i]->has_integer;
   }
   if (is_constant)
-    return constant_attribute(elaborator, attr_list(elaborator->engine, constants, list->count), list);
+    return constant_attribute(elaborator, attr_list(elaborator->engine, constants, list->count),
+                              list);
   if (elaborator->mode == MODE_PATTERN)
     syntax_fail(elaborator->engine, list, "name the whole list, and test its items in 'when'");
   Term *term = term_new(elaborator, TERM_LIST, list);

@@ -81,8 +81,10 @@ static void ask(Builder *builder, Question question, uint32_t place, uint32_t ar
                 int64_t answer) {
   Test test = {place, argument, question, answer};
   /* These rarely fail, so they wait until the operators have told the rules apart. */
-  if (question >= ASK_HAS_FLAGS) vec_push(builder->scratch, &builder->late_tests, test);
-  else vec_push(builder->scratch, &builder->tests, test);
+  if (question >= ASK_HAS_FLAGS)
+    vec_push(builder->scratch, &builder->late_tests, test);
+  else
+    vec_push(builder->scratch, &builder->tests, test);
 }
 
 static void ask_about_term(Builder *builder, const Term *term, OpId op_id, uint32_t place) {
@@ -114,8 +116,10 @@ static Path path_of(Builder *builder, const Variant *variant) {
     const Term *term = binding->term;
     if (term->kind == TERM_REST) continue;
     uint32_t place = place_below(builder, binding);
-    if (binding->is_repeat) ask(builder, ASK_SAME, place, builder->place_of[term->index], true);
-    else ask_about_term(builder, term, term->op, place);
+    if (binding->is_repeat)
+      ask(builder, ASK_SAME, place, builder->place_of[term->index], true);
+    else
+      ask_about_term(builder, term, term->op, place);
   }
   vec_each(test, &form->type_tests)
     ask(builder, ASK_TYPE, builder->place_of[test->term->index], test->result, test->type);
@@ -142,7 +146,9 @@ static int compare_paths(const void *first, const void *second) {
 
 static bool is_unconditional(const Form *form) {
   return !form->conditions.count && !form->has_type_checks && !form->has_masks &&
-         !form->requires.count;
+         !form->
+            requires
+             .count;
 }
 
 /* Whether a generated variant adds nothing to `other`, which has the same shape. */
@@ -172,8 +178,8 @@ static uint32_t add_acceptance(Builder *builder, const Path *begin, const Path *
   for (const Path *path = begin; path < end; path++) {
     const Variant *variant = &automaton->variants.at[path->rank];
     bool is_dropped = false;
-    for (const Path *other = begin; !variant->is_written && other < end && other - begin < NEIGHBOURS;
-         other++)
+    for (const Path *other = begin;
+         !variant->is_written && other < end && other - begin < NEIGHBOURS; other++)
       is_dropped |= is_redundant(variant, &automaton->variants.at[other->rank]);
     if (!is_dropped) vec_push(&builder->engine->pool, &automaton->accepted, path->rank);
   }
@@ -206,7 +212,8 @@ static uint32_t add_switch(Builder *builder, const Path *begin, const Path *end,
   step.is_dense = span < 8 * (uint64_t)step.count;
   if (step.is_dense) step.count = (uint32_t)span + 1;
   for (uint32_t i = 0; i < step.count; i++)
-    vec_push(&builder->engine->pool, &automaton->cases, (Case){test->answer + step.is_dense * i, next});
+    vec_push(&builder->engine->pool, &automaton->cases,
+             (Case){test->answer + step.is_dense * i, next});
   uint32_t id = add_step(builder, step);
   for (uint32_t i = 0; begin < end; i++) {
     const Path *same_end = end_of_answer(begin, end, depth);
@@ -219,7 +226,8 @@ static uint32_t add_switch(Builder *builder, const Path *begin, const Path *end,
   return id;
 }
 
-/* The paths agree before `depth`. Returns the first of their steps, which end by going to `next`. */
+/* The paths agree before `depth`. Returns the first of their steps, which end by going to `next`.
+ */
 static uint32_t add_trie(Builder *builder, const Path *begin, const Path *end, uint32_t depth,
                          uint32_t next) {
   while (begin < end && end[-1].count > depth) {

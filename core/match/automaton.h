@@ -11,15 +11,15 @@
 /* What a step switches on. All but the last two look at the step's subject. */
 typedef enum Question {
   ASK_OP,
-  ASK_INTEGER,       /* of a leaf or a result stub; a wide constant has none */
+  ASK_INTEGER, /* of a leaf or a result stub; a wide constant has none */
   ASK_OPERAND_COUNT,
-  ASK_HAS_OPERANDS,  /* whether it has at least `argument` */
+  ASK_HAS_OPERANDS, /* whether it has at least `argument` */
   ASK_RESULT_COUNT,
-  ASK_ATTRIBUTE,     /* the Attr at `argument` */
-  ASK_HAS_FLAGS,     /* whether it has all of `argument` */
-  ASK_TYPE,          /* of result `argument` */
-  ASK_SAME,          /* whether it is the value at place `argument` */
-  ASK_NOTHING,       /* yields the variants that `first` and `count` give in `accepted` */
+  ASK_ATTRIBUTE, /* the Attr at `argument` */
+  ASK_HAS_FLAGS, /* whether it has all of `argument` */
+  ASK_TYPE,      /* of result `argument` */
+  ASK_SAME,      /* whether it is the value at place `argument` */
+  ASK_NOTHING,   /* yields the variants that `first` and `count` give in `accepted` */
 } Question;
 
 /* A position below the root. Place 0 is the root; each has a register while the automaton runs. */
@@ -62,7 +62,7 @@ static inline uint32_t automaton_entry(const Automaton *automaton, OpId op) {
 
 /* Writes the ranks of the variants whose structure fits `root`, ascending, and returns how many.
  * `registers` has room for every place, and `ranks` for every variant. */
-uint32_t automaton_run(const Automaton *automaton, const Graph *graph, Value root,
-                       Value *registers, uint32_t *ranks);
+uint32_t automaton_run(const Automaton *automaton, const Graph *graph, Value root, Value *registers,
+                       uint32_t *ranks);
 
 #endif

@@ -8,16 +8,19 @@ static inline Type type_of(const Match *match, const Form *form, TypeVariable va
   return type.fixed ? type.fixed : match->types[type.slot];
 }
 
-static _Noreturn void fail_rule(Match *match, const Form *form, const Term *term, const char *fault) {
+static _Noreturn void fail_rule(Match *match, const Form *form, const Term *term,
+                                const char *fault) {
   if (!form->rule) syntax_fail(match->engine, term->syntax, "%s", fault);
-  datum_fail(form->rule->record, "rule %s: %s", symbol_text(match->engine, form->rule->name), fault);
+  datum_fail(form->rule->record, "rule %s: %s", symbol_text(match->engine, form->rule->name),
+             fault);
 }
 
 /* The access in the pattern that a new one continues: one of its own direction, if there is one. */
 static Value matched_access(const Match *match, const Form *form, const Op *op) {
   Value found = 0;
   vec_each(term, &form->pattern) {
-    unsigned properties = (*term)->kind == TERM_NODE ? op_info(match->engine, (*term)->op)->properties : 0;
+    unsigned properties =
+        (*term)->kind == TERM_NODE ? op_info(match->engine, (*term)->op)->properties : 0;
     if (!(properties & OP_MEMORY)) continue;
     if (!((properties ^ op->properties) & OP_WRITES)) return match->values[(*term)->index];
     if (!found) found = match->values[(*term)->index];
@@ -37,13 +40,14 @@ static MemoryAccess inherited_access(const Match *match, const Form *form, const
                               spec->operands[op_address_index(spec->op)];
   bool is_atomic = spec->op >= OP_ATOMIC_LOAD && spec->op <= OP_ATOMIC_CMP_SWAP;
   bool is_indexed = spec->op == OP_INDEXED_LOAD || spec->op == OP_INDEXED_STORE;
-  return (MemoryAccess){
-      .type = op_address_index(spec->op) ? value_type(match->graph, spec->operands[0]) : spec->types[0],
-      .indexing = is_indexed ? INDEX_PRE : INDEX_NONE,
-      .align = has_same_address ? access.align : 1,
-      .is_volatile = access.is_volatile,
-      .ordering = is_atomic && !access.ordering ? ORDER_SEQ_CST : access.ordering,
-      .nontemporal = access.nontemporal};
+  return (MemoryAccess){.type = op_address_index(spec->op)
+                                    ? value_type(match->graph, spec->operands[0])
+                                    : spec->types[0],
+                        .indexing = is_indexed ? INDEX_PRE : INDEX_NONE,
+                        .align = has_same_address ? access.align : 1,
+                        .is_volatile = access.is_volatile,
+                        .ordering = is_atomic && !access.ordering ? ORDER_SEQ_CST : access.ordering,
+                        .nontemporal = access.nontemporal};
 }
 
 /* Sets the memory operand. Returns false if what lies in memory is wider than the value. */
@@ -64,10 +68,14 @@ static bool build_access(Match *match, const Form *form, const Term *term, NodeS
   access = memory_access(engine, spec->attrs);
   uint32_t bytes = MAX(type_bytes(engine, access.type), 1U);
   if (!form->rule && !(term->attrs && term->attrs[MEMORY_ALIGN])) access.align = bytes & -bytes;
-  if (access.type == value) access.extension = EXT_NONE;
-  else if (!relation_holds(engine, RELATION_NARROWER, access.type, value)) return false;
-  else if (op_address_index(spec->op)) access.extension = EXT_TRUNC;
-  else if (access.extension == EXT_NONE || access.extension == EXT_TRUNC) access.extension = EXT_ANY;
+  if (access.type == value)
+    access.extension = EXT_NONE;
+  else if (!relation_holds(engine, RELATION_NARROWER, access.type, value))
+    return false;
+  else if (op_address_index(spec->op))
+    access.extension = EXT_TRUNC;
+  else if (access.extension == EXT_NONE || access.extension == EXT_TRUNC)
+    access.extension = EXT_ANY;
   spec->attrs = memory_intern(engine, access);
   return true;
 }
@@ -121,11 +129,13 @@ static Value build_node(Match *match, const Form *form, const Term *term) {
   if (term_is_constant(term)) return build_literal(match, term, types[0]);
   const Op *op = op_info(match->engine, term->op);
   bool is_unchecked = gather_operands(match, term) || !form->rule;
-  NodeSpec spec = {term->op,           term->flags, .integer = term->integer,
-                   .operands = match->operands.at, types,       match->operands.count, term->result_count};
+  NodeSpec spec = {
+      term->op, term->flags,           .integer = term->integer, .operands = match->operands.at,
+      types,    match->operands.count, term->result_count};
   if (op->properties & OP_MEMORY) {
     if (!build_access(match, form, term, &spec)) {
-      if (!form->rule) fail_rule(match, form, term, "what lies in memory must be narrower than the value");
+      if (!form->rule)
+        fail_rule(match, form, term, "what lies in memory must be narrower than the value");
       return 0;
     }
   } else if (term->attrs) {
@@ -140,8 +150,12 @@ static Value build_node(Match *match, const Form *form, const Term *term) {
 /* Returns 0 if the type cannot hold a constant. */
 static Value build_constant(Match *match, Type type, int64_t value) {
   if (type == TYPE_CHAIN)
-    return value >= 0 && value < COND_CODE_COUNT ? graph_leaf(match->graph, OP_COND_CODE, type, 0, value) : 0;
-  return type_is(match->engine, type, KIND_INT | KIND_FLOAT) ? graph_constant(match->graph, type, value) : 0;
+    return value >= 0 && value < COND_CODE_COUNT
+               ? graph_leaf(match->graph, OP_COND_CODE, type, 0, value)
+               : 0;
+  return type_is(match->engine, type, KIND_INT | KIND_FLOAT)
+             ? graph_constant(match->graph, type, value)
+             : 0;
 }
 
 static Value build_computed(Match *match, const Form *form, const Term *term) {
@@ -159,12 +173,14 @@ static bool call_function(Match *match, const Form *form, const Term *call) {
   if (!host->make(host, call->function, match, returned, call->operand_count)) return false;
   for (uint32_t i = 0; i < call->operand_count; i++) {
     Type type = type_of(match, form, call->operands[i]->type);
-    Value value = returned[i].node ? returned[i].node : build_constant(match, type, returned[i].integer);
+    Value value =
+        returned[i].node ? returned[i].node : build_constant(match, type, returned[i].integer);
     if (!value || value_type(match->graph, value) != type)
-      fail_rule(match, form, call,
-                format_string(match->pool, "the function must return %s here, not %s",
-                              type_name(engine, type),
-                              value ? type_name(engine, value_type(match->graph, value)) : "an integer"));
+      fail_rule(
+          match, form, call,
+          format_string(match->pool, "the function must return %s here, not %s",
+                        type_name(engine, type),
+                        value ? type_name(engine, value_type(match->graph, value)) : "an integer"));
     match->values[call->operands[i]->index] = value;
   }
   return true;
@@ -181,7 +197,9 @@ static inline bool build_step(Match *match, const Form *form, const Term *term) 
   case TERM_RESULT: *value = operand + (Value)term->integer; break;
   case TERM_ATTRIBUTE: *value = (Attr)term->integer; break;
   case TERM_LIST: *value = list_of(match, term->operands, term->operand_count); break;
-  case TERM_ENCODED: *value = graph_twin(graph, operand, op_target_twin(value_op(graph, operand))); break;
+  case TERM_ENCODED:
+    *value = graph_twin(graph, operand, op_target_twin(value_op(graph, operand)));
+    break;
   case TERM_TYPE: {
     Type type = type_of(match, form, term->named_type);
     *value = term->op ? graph_leaf(graph, OP_VALUE_TYPE, TYPE_CHAIN, 0, type)
@@ -216,12 +234,14 @@ static bool bind_meaning(Match *match, const Form *form) {
   for (uint32_t i = 0; i < root->operand_count; i++) {
     const Term *term = root->operands[i];
     Value operand = term->kind == TERM_REST ? match->root : node_operand(graph, match->root, i);
-    match->values[term->index] = graph_twin(graph, operand, op_plain_twin(value_op(graph, operand)));
+    match->values[term->index] =
+        graph_twin(graph, operand, op_plain_twin(value_op(graph, operand)));
   }
   for (uint32_t i = 0; root->attrs && i < op_info(match->engine, root->op)->attr_names.count; i++)
     if (root->attrs[i]) match->values[root->attrs[i]->index] = node_attr(graph, match->root, i);
   vec_each(test, &form->type_tests)
-    if (value_type(graph, match->values[test->term->index] + test->result) != test->type) return false;
+    if (value_type(graph, match->values[test->term->index] + test->result) != test->type)
+      return false;
   vec_each(step, &form->type_steps)
     if (!match_type_step(match, step)) return false;
   return true;

@@ -81,7 +81,8 @@ static bool is_used(Match *match, Value node, int64_t result) {
 }
 
 static bool has_result(const Match *match, Value node, int64_t result) {
-  return result >= 0 && result < graph_at(match->graph, value_node(match->graph, node))->result_count;
+  return result >= 0 &&
+         result < graph_at(match->graph, value_node(match->graph, node))->result_count;
 }
 
 static bool is_access(const Match *match, int64_t node) {
@@ -93,7 +94,8 @@ static MemoryAccess access_of(const Match *match, int64_t node) {
 }
 
 static bool is_address(const Match *match, int64_t node) {
-  return match->function && (op_of(match, node) == OP_GLOBAL || op_of(match, node) == OP_GLOBAL_TLS);
+  return match->function &&
+         (op_of(match, node) == OP_GLOBAL || op_of(match, node) == OP_GLOBAL_TLS);
 }
 
 static Global global_of(const Match *match, int64_t node) {
@@ -109,7 +111,8 @@ FUNCTION(is_used, has_result(match, (Value)a[0], a[1]), is_used(match, (Value)a[
 FUNCTION(known_zero, width_of(match, a[0]) <= 64, match_known_bits(match, (Value)a[0]).zero)
 FUNCTION(known_one, width_of(match, a[0]) <= 64, match_known_bits(match, (Value)a[0]).one)
 FUNCTION(sign_bits, true, MAX(match_known_bits(match, (Value)a[0]).sign_bits, 1U))
-FUNCTION(is_constant, true, op_of(match, a[0]) == OP_CONSTANT || op_of(match, a[0]) == OP_CONSTANT_FP)
+FUNCTION(is_constant, true,
+         op_of(match, a[0]) == OP_CONSTANT || op_of(match, a[0]) == OP_CONSTANT_FP)
 FUNCTION(is_all_ones, true, is_filled_with(match, (Value)a[0], -1))
 FUNCTION(is_all_zeros, true, is_filled_with(match, (Value)a[0], 0))
 FUNCTION(is_legal, true, type_is_legal(match->engine, type_of(match, a[0])))
@@ -168,7 +171,8 @@ const Builtin *builtin_find(const Engine *engine, const char *name, Suggestion *
   const RuleSet *rules = engine->rules;
   uint32_t host_count = rules->host_builtins.count;
   for (size_t i = 0; i < host_count + COUNT_OF(builtins); i++) {
-    const Builtin *builtin = i < host_count ? rules->host_builtins.at[i] : &builtins[i - host_count];
+    const Builtin *builtin =
+        i < host_count ? rules->host_builtins.at[i] : &builtins[i - host_count];
     if (*builtin->name == *name && !strcmp(builtin->name, name)) return builtin;
     if (nearest) suggestion_offer(nearest, builtin->name);
   }

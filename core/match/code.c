@@ -81,7 +81,8 @@ static Sort compile_name(Compiler *compiler, const Syntax *word) {
   Engine *engine = compiler->engine;
   const Term *term = find_term(compiler, word);
   if (term && !term->in_pattern)
-    syntax_fail(engine, word, "'%s' is only made once the rule has matched", text_of(compiler, word));
+    syntax_fail(engine, word, "'%s' is only made once the rule has matched",
+                text_of(compiler, word));
   if (term) {
     emit(compiler, (Operation){CODE_TERM, word->text, .term = term});
     return term->kind == TERM_ATTRIBUTE ? SORT_ATTRIBUTE : SORT_NODE;
@@ -103,7 +104,8 @@ static Sort compile_name(Compiler *compiler, const Syntax *word) {
   Text known = {.pool = pool_scratch(&engine->context)};
   if (compiler->names.variables) text_format(&known, " %s", compiler->names.variables);
   if (compiler->names.terms) {
-    vec_each(name, compiler->names.terms) text_format(&known, " %s", symbol_text(engine, name->name));
+    vec_each(name, compiler->names.terms)
+      text_format(&known, " %s", symbol_text(engine, name->name));
   }
   syntax_fail(engine, word, "unknown name '%s'; the names here are:%s", text_of(compiler, word),
               known.length ? text_string(&known) : " none");
@@ -157,9 +159,10 @@ static Sort compile_call(Compiler *compiler, const Syntax *syntax) {
   const char *name = text_of(compiler, syntax);
   const Builtin *builtin = builtin_find(engine, name, NULL);
   const Definition *definition = scope_find(engine, compiler->names.scope, syntax->text);
-  bool is_defined = definition &&
-                    (definition->kind == DEFINES_IMMEDIATE || definition->kind == DEFINES_TRANSFORM) &&
-                    !(builtin && definition->body->is_compiling);
+  bool is_defined =
+      definition &&
+      (definition->kind == DEFINES_IMMEDIATE || definition->kind == DEFINES_TRANSFORM) &&
+      !(builtin && definition->body->is_compiling);
   bool is_unsigned = !strcmp(name, "unsigned");
   if (is_defined || is_unsigned || !strcmp(name, "width")) {
     check_argument_count(compiler, syntax, 1, 1);
@@ -200,8 +203,8 @@ static Sort comparison_sort(Compiler *compiler, const Syntax *syntax) {
   if (syntax->kind == SYNTAX_BINARY || syntax->kind == SYNTAX_UNARY) {
     const char *spelling = text_of(compiler, syntax);
     if (is_spelt(compiler, syntax, "or")) return comparison_sort(compiler, syntax->children[1]);
-    bool is_boolean = strchr("an=", *spelling) || spelling[1] == '=' ||
-                      (strchr("<>", *spelling) && !spelling[1]);
+    bool is_boolean =
+        strchr("an=", *spelling) || spelling[1] == '=' || (strchr("<>", *spelling) && !spelling[1]);
     return is_boolean ? SORT_BOOLEAN : SORT_INTEGER;
   }
   uint32_t length = compiler->code->operations.count;
@@ -225,12 +228,16 @@ static Sort compile_choice(Compiler *compiler, const Syntax *test, const Syntax 
                            const Syntax *if_false, Sort sort) {
   compile_as(compiler, test, SORT_BOOLEAN);
   uint32_t to_false = start_skip(compiler, CODE_SKIP_UNLESS);
-  if (if_true) compile_as(compiler, if_true, sort);
-  else push(compiler, true);
+  if (if_true)
+    compile_as(compiler, if_true, sort);
+  else
+    push(compiler, true);
   uint32_t to_end = start_skip(compiler, CODE_SKIP);
   end_skip(compiler, to_false);
-  if (if_false) compile_as(compiler, if_false, sort);
-  else push(compiler, false);
+  if (if_false)
+    compile_as(compiler, if_false, sort);
+  else
+    push(compiler, false);
   end_skip(compiler, to_end);
   return sort;
 }
@@ -269,7 +276,8 @@ static Sort compile_binary(Compiler *compiler, const Syntax *syntax) {
   Opcode opcode = 0;
   while (!is_spelt(compiler, syntax, operators[opcode].spelling)) {
     if (++opcode < COUNT_OF(operators)) continue;
-    syntax_fail(compiler->engine, syntax, "'%s' does not yield an integer%s", text_of(compiler, syntax),
+    syntax_fail(compiler->engine, syntax, "'%s' does not yield an integer%s",
+                text_of(compiler, syntax),
                 is_spelt(compiler, syntax, "/")   ? "; use '//'"
                 : is_spelt(compiler, syntax, "^") ? "; use '<<' for a power of two, or '~' for xor"
                                                   : "");
@@ -294,7 +302,9 @@ static Sort compile_by_kind(Compiler *compiler, const Syntax *syntax) {
     compile_as(compiler, syntax->children[1], SORT_INTEGER);
     emit(compiler, (Operation){CODE_LIST_ITEM});
     return SORT_ATTRIBUTE;
-  case SYNTAX_STRING: push(compiler, attr_make(compiler->engine, ATTR_TEXT, syntax->text)); return SORT_ATTRIBUTE;
+  case SYNTAX_STRING:
+    push(compiler, attr_make(compiler->engine, ATTR_TEXT, syntax->text));
+    return SORT_ATTRIBUTE;
   case SYNTAX_INTEGER:
     /* Lua wraps a hexadecimal numeral around, and makes a float of a large decimal one. */
     if (syntax->is_large && !strpbrk(text_of(compiler, syntax), "xX")) break;

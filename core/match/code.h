@@ -9,16 +9,17 @@ typedef enum Sort { SORT_INTEGER, SORT_BOOLEAN, SORT_NODE, SORT_ATTRIBUTE } Sort
 
 /* The operations on two integers: X(name, spelling, sort of the result). */
 #define BINARY_OPCODES(X)                                                                          \
-  X(ADD, "+", INTEGER) X(SUB, "-", INTEGER) X(MUL, "*", INTEGER) X(DIV, "//", INTEGER)             \
-  X(MOD, "%", INTEGER) X(AND, "&", INTEGER) X(OR, "|", INTEGER) X(XOR, "~", INTEGER)               \
-  X(SHL, "<<", INTEGER) X(SHR, ">>", INTEGER) X(LT, "<", BOOLEAN) X(LE, "<=", BOOLEAN)             \
-  X(GT, ">", BOOLEAN) X(GE, ">=", BOOLEAN) X(EQ, "==", BOOLEAN) X(NE, "~=", BOOLEAN)
+  X(ADD, "+", INTEGER)                                                                             \
+  X(SUB, "-", INTEGER) X(MUL, "*", INTEGER) X(DIV, "//", INTEGER) X(MOD, "%", INTEGER)             \
+      X(AND, "&", INTEGER) X(OR, "|", INTEGER) X(XOR, "~", INTEGER) X(SHL, "<<", INTEGER)          \
+          X(SHR, ">>", INTEGER) X(LT, "<", BOOLEAN) X(LE, "<=", BOOLEAN) X(GT, ">", BOOLEAN)       \
+              X(GE, ">=", BOOLEAN) X(EQ, "==", BOOLEAN) X(NE, "~=", BOOLEAN)
 
 typedef enum Opcode {
 #define X(name, spelling, sort) CODE_##name,
   BINARY_OPCODES(X)
 #undef X
-  CODE_PUSH,          /* `integer` */
+      CODE_PUSH,      /* `integer` */
   CODE_TERM,          /* pushes the node or attribute that `term` is bound to */
   CODE_VARIABLE,      /* pushes variable `integer`; the `v` of an immediate or transform is 0 */
   CODE_VARIABLE_BITS, /* pushes the width of `v` */

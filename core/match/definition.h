@@ -49,7 +49,7 @@ typedef struct Definition {
   TypeList types;            /* that a class or a register holds */
   OperandList outs;          /* of a complex pattern */
   const struct Definition *shadowed; /* the one before it that had this name */
-  struct Body *body; /* what its record compiles to; see match/scope.h */
+  struct Body *body;                 /* what its record compiles to; see match/scope.h */
 } Definition;
 
 /* All that must be on, or if negative off, for something to apply: 1 + a feature's number. */

@@ -61,10 +61,12 @@ static void merge(Elaborator *elaborator, Term *old, Term *new, const Syntax *wh
 static Term *give_name(Elaborator *elaborator, const Syntax *named, Term *term, Frame *frame) {
   Term *old = frame_find(frame, named->text);
   term_subject(term)->is_named = true;
-  if (!old) frame_add(elaborator, frame, named->text, term);
+  if (!old)
+    frame_add(elaborator, frame, named->text, term);
   else if (!is_matching(elaborator))
     syntax_fail(elaborator->engine, named, "$%s is named twice", text_of(elaborator, named));
-  else merge(elaborator, term_subject(old), term_subject(term), named);
+  else
+    merge(elaborator, term_subject(old), term_subject(term), named);
   return use(elaborator, term);
 }
 
@@ -157,7 +159,8 @@ static Term *apply_word(Elaborator *elaborator, TermList operands, const Extras 
     return term_computed(elaborator, code_apply(engine, definition, operands.at[0], word), where);
   default: break;
   }
-  if (operands.count) syntax_fail(engine, word, "'%s' takes no operands", text_of(elaborator, word));
+  if (operands.count)
+    syntax_fail(engine, word, "'%s' takes no operands", text_of(elaborator, word));
   Term *term;
   if (definition->kind == DEFINES_COND_CODE) {
     term = term_node(elaborator, OP_COND_CODE, operands, NULL, word);
@@ -218,8 +221,9 @@ static Term *elaborate_annotated(Elaborator *elaborator, const Syntax *named, Fr
   const Term *old = frame_find(frame, named->text);
   if (is_matching(elaborator)) {
     if (old && old->complex == definition) return elaborate_variable(elaborator, named, frame);
-    Term *term = definition->kind == DEFINES_COMPLEX ? expand_complex(elaborator, definition, word)
-                                                     : elaborate_word(elaborator, word, frame, extras);
+    Term *term = definition->kind == DEFINES_COMPLEX
+                     ? expand_complex(elaborator, definition, word)
+                     : elaborate_word(elaborator, word, frame, extras);
     return give_name(elaborator, named, term, frame);
   }
   if (!old && elaborator->mode == MODE_EXPRESSION)
@@ -262,7 +266,8 @@ bool is_reserved_word(Elaborator *elaborator, const Syntax *word) {
 
 static Term *elaborate_sequence(Elaborator *elaborator, const Syntax *node, Frame *frame) {
   if (is_matching(elaborator) || node->count < 2)
-    syntax_fail(elaborator->engine, node, "seq takes one or more operands, and belongs in a result");
+    syntax_fail(elaborator->engine, node,
+                "seq takes one or more operands, and belongs in a result");
   uint32_t call_results = elaborator->call_results;
   for (uint32_t i = 1; i + 1 < node->count; i++) {
     elaborator->call_results = 0;
@@ -293,16 +298,20 @@ static Term *elaborate_application(Elaborator *elaborator, const Syntax *node, c
                                    Frame *frame, const Extras *outer) {
   Engine *engine = elaborator->engine;
   const Definition *definition = scope_find(engine, frame->scope, word->text);
-  if (!definition && is_word(engine, word, "seq")) return elaborate_sequence(elaborator, node, frame);
+  if (!definition && is_word(engine, word, "seq"))
+    return elaborate_sequence(elaborator, node, frame);
   if (definition && definition->kind == DEFINES_COMPLEX && is_matching(elaborator))
     return name_outs(elaborator, definition, node, frame);
-  bool is_cast = definition ? definition->kind == DEFINES_CLASS
-                            : is_type_word(elaborator, word) || kinds_named(text_of(elaborator, word));
+  bool is_cast = definition
+                     ? definition->kind == DEFINES_CLASS
+                     : is_type_word(elaborator, word) || kinds_named(text_of(elaborator, word));
   if (is_cast) {
     if (node->count != 2) syntax_fail(engine, node, "a type is given to exactly one value");
     Term *term = elaborate_with(elaborator, node->children[1], frame, outer);
-    if (definition) constrain_by(elaborator, term, definition, word);
-    else elaborate_type(elaborator, word, frame, term->type);
+    if (definition)
+      constrain_by(elaborator, term, definition, word);
+    else
+      elaborate_type(elaborator, word, frame, term->type);
     return term;
   }
   if (!definition && !is_word(engine, word, "null_frag")) find_or_declare(elaborator, word, frame);

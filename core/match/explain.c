@@ -46,7 +46,8 @@ static bool has_attributes(Trial *trial, const Term *term, Value value) {
     if (!wanted || !wanted->has_integer) continue;
     if (found != wanted->integer)
       return because(trial, "%p needs %s=%a, but it is %a", term->syntax,
-                     symbol_text(trial->match->engine, op->attr_names.at[i]), (Attr)wanted->integer, found);
+                     symbol_text(trial->match->engine, op->attr_names.at[i]), (Attr)wanted->integer,
+                     found);
     trial->passed++;
   }
   return true;
@@ -72,8 +73,10 @@ static bool binds(Trial *trial, const Binding *binding) {
   Value *values = trial->match->values;
   const Term *term = binding->term;
   Value value = values[binding->parent->index];
-  if (binding->is_attribute) value = node_attr(trial->graph, value, binding->operand);
-  else if (term->kind != TERM_REST) value = node_operand(trial->graph, value, binding->operand);
+  if (binding->is_attribute)
+    value = node_attr(trial->graph, value, binding->operand);
+  else if (term->kind != TERM_REST)
+    value = node_operand(trial->graph, value, binding->operand);
   if (binding->is_repeat && values[term->index] != value)
     return because(trial, binding->is_attribute ? "%p is both %a and %a" : "%p is both %v and %v",
                    term->syntax, values[term->index], value);
@@ -94,13 +97,14 @@ static bool takes_type_step(Trial *trial, const TypeStep *step) {
   const Type *types = trial->match->types;
   switch (step->action) {
   case TYPE_CHECK_SAME:
-    return because(trial, "two types must be the same, but they are %t and %t", types[step->a], types[step->b]);
+    return because(trial, "two types must be the same, but they are %t and %t", types[step->a],
+                   types[step->b]);
   case TYPE_CHECK_KINDS:
     return because(trial, "%t is not %s", types[step->a],
                    step->allowed ? "a type of the register class" : kinds_words(step->kinds));
   case TYPE_CHECK_RELATION:
-    return because(trial, "it is not so that %t %s %t", types[step->a], relation_words(step->relation),
-                   types[step->b]);
+    return because(trial, "it is not so that %t %s %t", types[step->a],
+                   relation_words(step->relation), types[step->b]);
   case TYPE_BY_RELATION:
     return because(trial, "no type %s %t", relation_words(step->relation), types[step->b]);
   default: return because(trial, "a type that it computes does not exist");
@@ -116,7 +120,8 @@ static void show_bindings(Trial *trial, const Code *code) {
       is_new = earlier->opcode != CODE_TERM || earlier->term != operation->term;
     if (!is_new) continue;
     because(trial, operation->term->kind == TERM_ATTRIBUTE ? "%s%s = %a" : "%s%s = %v", separator,
-            symbol_text(trial->match->engine, operation->name), trial->match->values[operation->term->index]);
+            symbol_text(trial->match->engine, operation->name),
+            trial->match->values[operation->term->index]);
     separator = ", ";
   }
 }
@@ -125,7 +130,8 @@ static bool meets(Trial *trial, const Condition *condition) {
   if (match_condition_holds(trial->match, condition)) return true;
   const Term *subject = condition->subject ? condition->subject : condition->float_literal;
   if (subject)
-    return because(trial, "%p does not accept %v", condition->syntax, trial->match->values[subject->index]);
+    return because(trial, "%p does not accept %v", condition->syntax,
+                   trial->match->values[subject->index]);
   if (condition->function) return because(trial, "its function returned false");
   because(trial, "%p is false", condition->syntax);
   show_bindings(trial, condition->code);

@@ -44,7 +44,8 @@ static Term *elaborate_expression(Elaborator *elaborator, const Source *source, 
 
 static void finish(Elaborator *elaborator, Term *term, uint32_t result_count) {
   for (uint32_t i = 0; i < result_count; i++)
-    vec_push(elaborator->pool, &elaborator->form->results, term_result(elaborator, term, i, term->syntax));
+    vec_push(elaborator->pool, &elaborator->form->results,
+             term_result(elaborator, term, i, term->syntax));
   if (!elaborator_finish(elaborator)) elaborator_fail_conflict(elaborator);
 }
 
@@ -62,7 +63,8 @@ static void build(Match *match, const Form *form, Value *results, const Syntax *
     syntax_fail(match->engine, where, "this has no value");
 }
 
-static Parameter *parameters_of(const Graph *graph, const Value *values, uint32_t count, Pool *pool) {
+static Parameter *parameters_of(const Graph *graph, const Value *values, uint32_t count,
+                                Pool *pool) {
   Parameter *parameters = NEW_ARRAY(pool, Parameter, count);
   for (uint32_t i = 0; i < count; i++) parameters[i].type = value_type(graph, values[i]);
   return parameters;
@@ -114,7 +116,8 @@ void read_expression(Module *module, size_t offset) {
                   "a condition code, a type or an edge belongs here, and cannot be an argument");
     vec_push(module->pool, &function->argument_names, arguments.at[i].name);
   }
-  function->signature = signature_intern(engine, (Signature){parameters, .argument_count = arguments.count});
+  function->signature =
+      signature_intern(engine, (Signature){parameters, .argument_count = arguments.count});
   function_return(function, results, form->results.count);
   pool_free(scratch);
 }
@@ -146,8 +149,10 @@ static const Form *compile_template(const Graph *graph, Template template, Pool 
     Term *operand = term_new(&elaborator, TERM_RETURNED, where);
     Value node = template.operands[i].node;
     Reason given = {.text = node ? "the operand given" : "the integer given"};
-    if (node) infer_type(&elaborator.types, operand->type, value_type(graph, node), given);
-    else infer_kinds(&elaborator.types, operand->type, KIND_INT, given);
+    if (node)
+      infer_type(&elaborator.types, operand->type, value_type(graph, node), given);
+    else
+      infer_kinds(&elaborator.types, operand->type, KIND_INT, given);
     frame_add(&elaborator, &frame, intern(engine, format_string(scratch, "%u", i + 1)), operand);
     vec_push(&engine->pool, &elaborator.form->results, operand);
   }

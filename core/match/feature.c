@@ -3,7 +3,8 @@
 
 /* Returns 1 + the feature's number, or 0. */
 static int32_t find_feature(Engine *engine, const char *name, size_t length) {
-  return (int32_t)map_get(&engine->rules->features_by_name, intern_bytes(engine, name, length)).value;
+  return (int32_t)map_get(&engine->rules->features_by_name, intern_bytes(engine, name, length))
+      .value;
 }
 
 static const char *unknown_feature(Engine *engine, const char *name, size_t length) {
@@ -34,8 +35,12 @@ static void add_requirements(Engine *engine, const Datum *requires, Requirements
     datum_each_item(item, requires) add_requirements(engine, item, list);
     return;
   }
-  bool is_negated = *requires->string == '!';
-  const char *name = requires->string + is_negated;
+  bool is_negated = *
+    requires
+      ->string == '!';
+  const char *name =
+    requires
+      ->string + is_negated;
   int32_t feature = find_feature(engine, name, strlen(name));
   if (!feature) datum_fail(requires, "%s", unknown_feature(engine, name, strlen(name)));
   vec_push(&engine->pool, list, is_negated ? -feature : feature);
@@ -53,8 +58,10 @@ static void apply_list(Engine *engine, const char *list, bool *on, bool is_stric
     length = strcspn(list, ", ");
     size_t sign = *list == '+' || *list == '-';
     int32_t feature = find_feature(engine, list + sign, length - sign);
-    if (feature) on[feature - 1] = *list != '-';
-    else if (is_strict) fail(&engine->context, "%s", unknown_feature(engine, list + sign, length - sign));
+    if (feature)
+      on[feature - 1] = *list != '-';
+    else if (is_strict)
+      fail(&engine->context, "%s", unknown_feature(engine, list + sign, length - sign));
   }
 }
 

@@ -2,8 +2,8 @@
 #include "match/elaborate.h"
 
 void elaborator_init(Elaborator *elaborator, Engine *engine, Pool *pool, Pool *scratch) {
-  *elaborator = (Elaborator){
-      engine, pool, scratch, .types = {engine, scratch}, .choices = {scratch}};
+  *elaborator =
+      (Elaborator){engine, pool, scratch, .types = {engine, scratch}, .choices = {scratch}};
 }
 
 void elaborator_start(Elaborator *elaborator, Rule *rule, Mode mode) {
@@ -47,15 +47,16 @@ static void resolve_merges(Elaborator *elaborator) {
 static void check_result_stub(Elaborator *elaborator, const Term *stub) {
   const Term *node = stub->operands[0];
   if (stub->integer >= node->result_count)
-    syntax_fail(elaborator->engine, stub->syntax, "the pattern does not show that this has a result %lld",
-                (long long)stub->integer);
+    syntax_fail(elaborator->engine, stub->syntax,
+                "the pattern does not show that this has a result %lld", (long long)stub->integer);
   infer_same(&elaborator->types, node->type + (TypeVariable)stub->integer, stub->type,
              (Reason){stub->syntax, .is_implied = stub->in_pattern});
 }
 
 static int32_t own_complexity(const Term *term) {
   if (term->kind != TERM_NODE) return term->kind == TERM_ANY && term->has_predicate;
-  bool is_literal = term_is_constant(term) && (term->has_integer || term->syntax->kind == SYNTAX_FLOAT);
+  bool is_literal =
+      term_is_constant(term) && (term->has_integer || term->syntax->kind == SYNTAX_FLOAT);
   bool is_free = term->op == OP_COND_CODE || term->op == OP_VALUE_TYPE || term->op == OP_EDGE ||
                  term->op == OP_REGISTER;
   return (is_literal ? 5 : is_free ? 0 : 3) + (term->has_predicate || term->flags);
@@ -68,7 +69,8 @@ static int32_t bind_pattern(Elaborator *elaborator, Term *term) {
     return term->complexity ? term->complexity : term->operand_count ? 0 : own_complexity(term);
   }
   if (!term->in_pattern)
-    syntax_fail(elaborator->engine, term->syntax, "this is made by the rule, so it cannot be matched");
+    syntax_fail(elaborator->engine, term->syntax,
+                "this is made by the rule, so it cannot be matched");
   term->is_bound = true;
   vec_push(elaborator->pool, &elaborator->form->pattern, term);
   int32_t complexity = own_complexity(term);
@@ -83,7 +85,8 @@ static int32_t bind_pattern(Elaborator *elaborator, Term *term) {
 static void require_bound(Elaborator *elaborator, const Term *term) {
   term = term_subject((Term *)term);
   if (term->in_pattern && !term->is_bound)
-    syntax_fail(elaborator->engine, term->syntax, "this is used, but a fragment leaves it unmatched");
+    syntax_fail(elaborator->engine, term->syntax,
+                "this is used, but a fragment leaves it unmatched");
 }
 
 static void require_bound_in(Elaborator *elaborator, const Code *code) {
@@ -105,8 +108,10 @@ static bool is_effect(const Engine *engine, const Term *term) {
 static void need(Elaborator *elaborator, bool *is_needed, Term *term) {
   require_bound(elaborator, term);
   term->is_direct = true;
-  if (term->in_pattern) keep(term);
-  else is_needed[term->index] = true;
+  if (term->in_pattern)
+    keep(term);
+  else
+    is_needed[term->index] = true;
 }
 
 /* Lists what the results need, and every effect. */
@@ -169,8 +174,8 @@ static void compile_condition(Elaborator *elaborator, const PendingCondition *pe
     form->counts_uses = true;
   } else {
     condition.syntax = rules_parse_one(engine, pending->when, GRAMMAR_CONDITION);
-    condition.code = code_compile(engine, condition.syntax, (CodeNames){pending->frame.scope, &names},
-                                  SORT_BOOLEAN);
+    condition.code = code_compile(engine, condition.syntax,
+                                  (CodeNames){pending->frame.scope, &names}, SORT_BOOLEAN);
     form->counts_uses |= condition.code->counts_uses;
   }
   vec_push(elaborator->pool, &form->conditions, condition);
@@ -203,9 +208,9 @@ static void settle_literal(Elaborator *elaborator, Term *term) {
   if (literal->kind != SYNTAX_INTEGER) return;
   uint32_t bits = type ? type_bits(engine, type) : 64;
   bool fits = literal->is_large || bits >= 64
-                  ? !literal->is_large ||
-                        syntax_integer_words(engine, literal, bits,
-                                             NEW_ARRAY(elaborator->scratch, uint64_t, bits / 64 + 1))
+                  ? !literal->is_large || syntax_integer_words(engine, literal, bits,
+                                                               NEW_ARRAY(elaborator->scratch,
+                                                                         uint64_t, bits / 64 + 1))
                   : sign_extend(literal->integer, bits) == literal->integer ||
                         zero_extend(literal->integer, bits) == (uint64_t)literal->integer;
   if (!fits)
@@ -245,7 +250,8 @@ bool elaborator_finish(Elaborator *elaborator) {
   vec_each(term, &elaborator->terms)
     if ((*term)->kind == TERM_RESULT) check_result_stub(elaborator, *term);
   if (elaborator->types.conflict) return false;
-  if (form->root) form->complexity = bind_pattern(elaborator, form->root = term_subject(form->root));
+  if (form->root)
+    form->complexity = bind_pattern(elaborator, form->root = term_subject(form->root));
   list_steps(elaborator);
   infer_solve(&elaborator->types, form, elaborator->pool);
   if (elaborator->types.conflict) return false;

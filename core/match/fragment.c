@@ -9,7 +9,8 @@ static const char *name_of(const Elaborator *elaborator, const Definition *defin
 
 static void enter(Elaborator *elaborator, const Definition *definition, const Syntax *where) {
   if (++elaborator->depth > MAX_EXPANSION_DEPTH)
-    syntax_fail(elaborator->engine, where, "'%s' is defined in terms of itself, or more than %d deep",
+    syntax_fail(elaborator->engine, where,
+                "'%s' is defined in terms of itself, or more than %d deep",
                 name_of(elaborator, definition), MAX_EXPANSION_DEPTH);
 }
 
@@ -118,7 +119,9 @@ Term *expand_complex(Elaborator *elaborator, const Definition *complex, const Sy
   if (!frame_find(&frame, intern(engine, "root")))
     frame_add(elaborator, &frame, intern(engine, "root"), root);
   elaborate_when(elaborator, datum_field(alternative->record, "when"), &frame, root, true);
-  Requirements requires = rules_requirements(engine, datum_field(alternative->record, "requires"));
+  Requirements
+    requires
+  = rules_requirements(engine, datum_field(alternative->record, "requires"));
   vec_each(required, &requires) vec_push(elaborator->pool, &elaborator->form->requires, *required);
 
   elaborator->mode = MODE_RESULT;

@@ -106,7 +106,8 @@ static void narrow(Inference *inference, TypeClass *class, const TypeClass *othe
   const TypeList *before = class->allowed ? class->allowed : other->allowed;
   if (!class->allowed) class->allowed_why = other->allowed_why;
   const TypeList *only = class->fixed ? &(TypeList){&class->fixed, 1, 1} : NULL;
-  class->allowed = before == other->allowed ? before : filter(inference, before, KINDS_ANY, other->allowed);
+  class->allowed =
+      before == other->allowed ? before : filter(inference, before, KINDS_ANY, other->allowed);
   if (!class->allowed->count) {
     disagree(inference, where, list_words(inference, before), class->allowed_why,
              other->allowed ? list_words(inference, other->allowed) : "", other->allowed_why);
@@ -180,14 +181,18 @@ void infer_needs_evidence(Inference *inference, TypeVariable variable, const Syn
   class_of(inference, variable)->needs_evidence = where;
 }
 
-static void infer_slot(Inference *inference, TypeVariable variable, Slot slot,
-                       TypeVariable *shared, Reason reason) {
-  if (slot.type) infer_type(inference, variable, slot.type, reason);
-  else infer_kinds(inference, variable, slot.kinds, reason);
+static void infer_slot(Inference *inference, TypeVariable variable, Slot slot, TypeVariable *shared,
+                       Reason reason) {
+  if (slot.type)
+    infer_type(inference, variable, slot.type, reason);
+  else
+    infer_kinds(inference, variable, slot.kinds, reason);
   class_of(inference, variable)->is_address |= slot.is_address;
   if (!slot.variable) return;
-  if (shared[slot.variable]) infer_same(inference, shared[slot.variable], variable, reason);
-  else shared[slot.variable] = variable;
+  if (shared[slot.variable])
+    infer_same(inference, shared[slot.variable], variable, reason);
+  else
+    shared[slot.variable] = variable;
 }
 
 static void infer_class(Inference *inference, TypeVariable variable, const OperandList *operands,
@@ -215,7 +220,8 @@ void infer_signature(Inference *inference, const Term *node) {
     if (op->instruction) infer_class(inference, node->type + i, &op->instruction->outs, i, reason);
   }
   if (!node->result_count) infer_type(inference, node->type, TYPE_CHAIN, reason);
-  const Term *in_memory = op->properties & OP_MEMORY && node->attrs ? node->attrs[MEMORY_TYPE] : NULL;
+  const Term *in_memory =
+      op->properties & OP_MEMORY && node->attrs ? node->attrs[MEMORY_TYPE] : NULL;
   if (in_memory && in_memory->kind == TERM_TYPE && node->op < GENERIC_OP_COUNT)
     infer_relation(inference, RELATION_SAME_LANES, in_memory->named_type,
                    op_address_index(node->op) ? node->operands[0]->type : node->type, reason);

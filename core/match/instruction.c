@@ -34,16 +34,18 @@ static void read_operand(Engine *engine, const Scope *scope, const Syntax *synta
     scope_fail_unknown(engine, scope, word);
   if (definition && definition->kind == DEFINES_COMPLEX) {
     vec_each(out, &definition->outs)
-      vec_push(&engine->pool, operands,
-               (Operand){out->name, out->kind, out->definition, named->text, definition, out->leaf});
+      vec_push(
+          &engine->pool, operands,
+          (Operand){out->name, out->kind, out->definition, named->text, definition, out->leaf});
     return;
   }
   Operand operand = {named->text, OPERAND_REGISTER, definition};
   if (!definition || (definition->kind != DEFINES_CLASS && definition->kind != DEFINES_REGISTER)) {
     operand.leaf = definition ? op_plain_twin(leaf_op(engine, definition, 0)) : OP_NONE;
     if (operand.leaf != OP_EDGE && !(op_info(engine, operand.leaf)->properties & OP_LEAF))
-      syntax_fail(engine, word, "an operand is a register class, a register, an immediate, a complex "
-                                "pattern or a kind of leaf, and '%s' is none of these",
+      syntax_fail(engine, word,
+                  "an operand is a register class, a register, an immediate, a complex "
+                  "pattern or a kind of leaf, and '%s' is none of these",
                   symbol_text(engine, word->text));
     operand.kind = operand.leaf == OP_EDGE ? OPERAND_EDGE : OPERAND_IMMEDIATE;
     if (definition->kind != DEFINES_IMMEDIATE) operand.definition = NULL;
@@ -71,21 +73,24 @@ typedef struct Selection {
 
 static Selection read_selection(Engine *engine, const Datum *string) {
   const Syntax *pattern = rules_parse_one(engine, string, GRAMMAR_PATTERNS);
-  if (pattern->kind != SYNTAX_NODE || !pattern->count || !is_word(engine, pattern->children[0], "set"))
+  if (pattern->kind != SYNTAX_NODE || !pattern->count ||
+      !is_word(engine, pattern->children[0], "set"))
     return (Selection){.pattern = pattern};
   if (pattern->count < 3) syntax_fail(engine, pattern, "set takes the results and then a pattern");
-  return (Selection){{pattern->children + 1, pattern->count - 2}, pattern->children[pattern->count - 1]};
+  return (Selection){{pattern->children + 1, pattern->count - 2},
+                     pattern->children[pattern->count - 1]};
 }
 
 /* Appends the pattern's leaves that have names, in order of first appearance. */
 static void gather_ins(Elaborator *elaborator, Syntax *syntax, SyntaxList *ins, SyntaxList *inner) {
   const Syntax *named = without_dots(syntax);
   if (!is_annotated(syntax) && named->kind != SYNTAX_VARIABLE) {
-    bool has_named_head = syntax->kind == SYNTAX_NODE && syntax->count &&
-                          syntax->children[0]->kind == SYNTAX_NAMED;
+    bool has_named_head =
+        syntax->kind == SYNTAX_NODE && syntax->count && syntax->children[0]->kind == SYNTAX_NAMED;
     if (syntax->kind == SYNTAX_NAMED || has_named_head)
       vec_push(elaborator->scratch, inner, has_named_head ? syntax->children[0] : syntax);
-    for (uint32_t i = syntax->kind == SYNTAX_NODE; syntax->kind != SYNTAX_WORD && i < syntax->count; i++)
+    for (uint32_t i = syntax->kind == SYNTAX_NODE; syntax->kind != SYNTAX_WORD && i < syntax->count;
+         i++)
       gather_ins(elaborator, syntax->children[i], ins, inner);
     return;
   }
@@ -105,7 +110,8 @@ static SyntaxList ins_of(Elaborator *elaborator, const Datum *record) {
   SyntaxList inner = {0};
   SyntaxList ins = {0};
   if (pattern)
-    gather_ins(elaborator, (Syntax *)read_selection(elaborator->engine, pattern).pattern, &leaves, &inner);
+    gather_ins(elaborator, (Syntax *)read_selection(elaborator->engine, pattern).pattern, &leaves,
+               &inner);
   vec_each(leaf, &leaves) {
     bool is_inner = false;
     vec_each(name, &inner) is_inner |= (*name)->text == (*leaf)->text;
@@ -141,7 +147,8 @@ static TermList match_ins(Elaborator *elaborator, const Op *op, Frame *frame, co
   TermList operands = {0};
   for (uint32_t i = 0, group_start = 0; i < ins->count; i++) {
     const Operand *in = &ins->at[i];
-    Term *term = term_new(elaborator, op->variadic && i + 1 == ins->count ? TERM_REST : TERM_ANY, where);
+    Term *term =
+        term_new(elaborator, op->variadic && i + 1 == ins->count ? TERM_REST : TERM_ANY, where);
     if (term->kind == TERM_ANY) term->op = in->leaf;
     vec_push(elaborator->scratch, &operands, term);
     if (!in->group) {
@@ -149,10 +156,11 @@ static TermList match_ins(Elaborator *elaborator, const Op *op, Frame *frame, co
       continue;
     }
     if (!i || in->group != in[-1].group) group_start = i;
-    frame_add(elaborator, frame,
-              intern(engine, format_string(elaborator->scratch, "%s.%s", symbol_text(engine, in->group),
-                                           symbol_text(engine, in->name))),
-              term);
+    frame_add(
+        elaborator, frame,
+        intern(engine, format_string(elaborator->scratch, "%s.%s", symbol_text(engine, in->group),
+                                     symbol_text(engine, in->name))),
+        term);
     TermList outs = {operands.at + group_start, i + 1 - group_start};
     if (outs.count == in->complex->outs.count)
       frame_add(elaborator, frame, in->group, term_group(elaborator, in->complex, outs, where));
@@ -186,7 +194,8 @@ static bool can_be_rebuilt(Engine *engine, const Scope *scope, const Syntax *syn
     const Definition *leaf = scope_find(engine, scope, syntax->text);
     return !leaf || (leaf->kind != DEFINES_CLASS && leaf->kind != DEFINES_IMMEDIATE &&
                      leaf->kind != DEFINES_COMPLEX &&
-                     (leaf->kind != DEFINES_OP || !(op_info(engine, (OpId)leaf->index)->properties & OP_LEAF)));
+                     (leaf->kind != DEFINES_OP ||
+                      !(op_info(engine, (OpId)leaf->index)->properties & OP_LEAF)));
   }
   for (uint32_t i = syntax->kind == SYNTAX_NODE; !is_annotated(syntax) && i < syntax->count; i++)
     if (!can_be_rebuilt(engine, scope, syntax->children[i])) return false;
@@ -195,7 +204,8 @@ static bool can_be_rebuilt(Engine *engine, const Scope *scope, const Syntax *syn
 
 static void compile_meaning(Elaborator *elaborator, const Definition *definition, Op *op) {
   Engine *engine = elaborator->engine;
-  const Datum *means = datum_expect(datum_field(definition->record, "means"), DATUM_STRING | DATUM_TABLE);
+  const Datum *means =
+      datum_expect(datum_field(definition->record, "means"), DATUM_STRING | DATUM_TABLE);
   const Datum *pattern = datum_item(datum_field(definition->record, "pattern"), 0);
   const Datum *first = means ? datum_item(means, 0) : pattern;
   if (!first) return;
@@ -227,7 +237,8 @@ static void take_pattern_effects(Elaborator *elaborator, const Definition *defin
   elaborator->choices.made.count = elaborator->choices.next = 0;
   vec_each(term, &elaborator->terms)
     if ((*term)->kind == TERM_NODE && (*term)->in_pattern)
-      op_add_properties(engine, op, op_info(engine, (*term)->op)->properties & (OPS_EFFECT | OP_MEMORY));
+      op_add_properties(engine, op,
+                        op_info(engine, (*term)->op)->properties & (OPS_EFFECT | OP_MEMORY));
 }
 
 void compile_instruction(Elaborator *elaborator, const Definition *definition) {
@@ -236,7 +247,9 @@ void compile_instruction(Elaborator *elaborator, const Definition *definition) {
   Op *op = engine->ops.at[definition->index];
   Instruction *instruction = (Instruction *)op->instruction;
   datum_expect(datum_field(record, "pattern"), DATUM_STRING | DATUM_TABLE);
-  instruction->requires = rules_requirements(engine, datum_field(record, "requires"));
+  instruction->
+    requires
+  = rules_requirements(engine, datum_field(record, "requires"));
   instruction->cost = (int32_t)datum_integer(datum_field(record, "cost"), 1);
   instruction->size = (int32_t)datum_integer(datum_field(record, "size"), 0);
   SyntaxList outs = outs_of(engine, record);
@@ -244,7 +257,8 @@ void compile_instruction(Elaborator *elaborator, const Definition *definition) {
   vec_each(out, &instruction->outs)
     if (out->kind != OPERAND_REGISTER || instruction->outs.count > MAX_RESULTS)
       syntax_fail(engine, outs.at[0], "the outs must be registers, and at most %d", MAX_RESULTS);
-  op->variadic = read_operands(engine, definition->scope, ins_of(elaborator, record), &instruction->ins);
+  op->variadic =
+      read_operands(engine, definition->scope, ins_of(elaborator, record), &instruction->ins);
   add_slots(engine, &instruction->ins, &op->operands);
   add_slots(engine, &instruction->outs, &op->results);
   compile_meaning(elaborator, definition, op);
@@ -273,7 +287,8 @@ static TermList instruction_results(Elaborator *elaborator, Frame *frame, const 
   TermList results = {0};
   vec_each(out, &own->selection.outs)
     vec_push(elaborator->scratch, &results,
-             term_result(elaborator, node, out_named(elaborator->engine, own->op->instruction, *out), *out));
+             term_result(elaborator, node,
+                         out_named(elaborator->engine, own->op->instruction, *out), *out));
   return results;
 }
 
@@ -281,7 +296,8 @@ void add_instruction_rules(Elaborator *elaborator, const Definition *definition)
   Engine *engine = elaborator->engine;
   const Datum *patterns = datum_field(definition->record, "pattern");
   if (!datum_count(patterns)) return;
-  Rule *rule = rule_new(engine, definition->scope, STAGE_SELECT, definition->name, definition->record);
+  Rule *rule =
+      rule_new(engine, definition->scope, STAGE_SELECT, definition->name, definition->record);
   datum_each_item(pattern, patterns) {
     OwnPattern own = {op_info(engine, (OpId)definition->index), read_selection(engine, pattern),
                       ins_of(elaborator, definition->record)};

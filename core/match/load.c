@@ -28,8 +28,10 @@ static void flatten(Loader *loader, const Datum *list, bool has_keys, DatumList 
   datum_each_item(item, list) {
     if (item->kind != DATUM_TABLE)
       datum_fail(item, "expected a table here; each record needs braces of its own");
-    if (is_record(item)) vec_push(loader->scratch, records, item);
-    else flatten(loader, item, has_keys, records);
+    if (is_record(item))
+      vec_push(loader->scratch, records, item);
+    else
+      flatten(loader, item, has_keys, records);
   }
   datum_each_field(field, list) {
     if (!has_keys)
@@ -53,7 +55,8 @@ static bool is_name(const char *text) {
 static Definition *define(Loader *loader, DefinitionKind kind, const Datum *record,
                           const char *keys) {
   const Datum *title = datum_field(record, "name");
-  const char *name = record->key ? record->key : datum_string(title ? title : datum_item(record, 0), "");
+  const char *name =
+      record->key ? record->key : datum_string(title ? title : datum_item(record, 0), "");
   if (!is_name(name)) datum_fail(record, "'%s' cannot be written as a name in a pattern", name);
   datum_check_keys(record, keys);
   return scope_define(loader->engine, kind, intern(loader->engine, name), record);
@@ -81,7 +84,8 @@ static void declare_registers(Loader *loader, const Definition *class, const Dat
 
 static void declare_class(Loader *loader, const Datum *record) {
   Engine *engine = loader->engine;
-  Definition *class = define(loader, DEFINES_CLASS, record, "name types registers flags " MACHINE_CLASS_KEYS);
+  Definition *class =
+      define(loader, DEFINES_CLASS, record, "name types registers flags " MACHINE_CLASS_KEYS);
   read_types(engine, datum_required(record, "types"), &class->types);
   class->index = loader->rules->classes.count;
   vec_push(&engine->pool, &loader->rules->classes, class);
@@ -135,7 +139,8 @@ static void read_target_field(Loader *loader, const Datum *field) {
   Engine *engine = loader->engine;
   if (!strcmp(field->key, "pointer")) {
     engine->pointer_type = type_find(engine, datum_symbol(field));
-    if (!type_is(engine, engine->pointer_type, KIND_INT)) datum_fail(field, "expected an integer type");
+    if (!type_is(engine, engine->pointer_type, KIND_INT))
+      datum_fail(field, "expected an integer type");
   } else if (!strcmp(field->key, "endian")) {
     engine->big_endian = !strcmp(datum_string(field, ""), "big");
     if (!engine->big_endian && strcmp(field->string, "little") != 0)
@@ -178,7 +183,8 @@ static void declare_file(Loader *loader, const Scope *scope) {
   vec_each(record, &records) define(loader, DEFINES_FRAGMENT, *record, "name when transform");
   records = section(loader, scope, "complex", true);
   vec_each(record, &records)
-    define(loader, DEFINES_COMPLEX, *record, "name outs means complexity roots " MACHINE_COMPLEX_KEYS);
+    define(loader, DEFINES_COMPLEX, *record,
+           "name outs means complexity roots " MACHINE_COMPLEX_KEYS);
   records = section(loader, scope, "instructions", false);
   vec_each(record, &records)
     if (is_instruction(*record)) declare_instruction(loader, *record);
@@ -191,7 +197,8 @@ static const Scope *add_scope(Loader *loader, const RuleFile *file) {
   bool *sees = NEW_ARRAY(pool, bool, number + 1);
   sees[0] = sees[number] = true;
   vec_each(included, &file->includes) {
-    for (uint32_t i = 0; i <= *included; i++) sees[i] |= loader->rules->scopes.at[*included]->sees[i];
+    for (uint32_t i = 0; i <= *included; i++)
+      sees[i] |= loader->rules->scopes.at[*included]->sees[i];
   }
   *scope = (Scope){number, file->table, sees};
   vec_push(pool, &loader->rules->scopes, scope);
@@ -204,7 +211,8 @@ static void check_names(Loader *loader, const Scope *scope, const Syntax *syntax
   if (syntax->kind == SYNTAX_COMPUTED) return;
   if (syntax->kind != SYNTAX_WORD) {
     for (uint32_t i = 0; i < syntax->count; i++) check_names(loader, scope, syntax->children[i]);
-  } else if (!scope_find(engine, scope, syntax->text) && !is_reserved_word(&loader->elaborator, syntax)) {
+  } else if (!scope_find(engine, scope, syntax->text) &&
+             !is_reserved_word(&loader->elaborator, syntax)) {
     scope_fail_unknown(engine, scope, syntax);
   }
 }
@@ -215,7 +223,8 @@ static void compile_operand_definition(Loader *loader, Definition *definition) {
     definition_code(engine, definition);
   if (definition->kind == DEFINES_COMPLEX) {
     const Datum *outs = datum_required(definition->record, "outs");
-    read_operands(engine, definition->scope, rules_parse(engine, outs, GRAMMAR_PATTERNS), &definition->outs);
+    read_operands(engine, definition->scope, rules_parse(engine, outs, GRAMMAR_PATTERNS),
+                  &definition->outs);
     if (!definition->outs.count || definition->outs.count > MAX_RESULTS)
       datum_fail(outs, "a complex pattern has 1 to %d outs", MAX_RESULTS);
   }
@@ -231,8 +240,10 @@ static void compile_op_definition(Loader *loader, const Definition *definition) 
   if (definition->kind != DEFINES_OP || !definition->record) return;
   Op *op = loader->engine->ops.at[definition->index];
   const Datum *means = datum_field(definition->record, "means");
-  if (op->instruction) compile_instruction(&loader->elaborator, definition);
-  else if (means) compile_op_meaning(&loader->elaborator, definition->scope, op, means);
+  if (op->instruction)
+    compile_instruction(&loader->elaborator, definition);
+  else if (means)
+    compile_op_meaning(&loader->elaborator, definition->scope, op, means);
 }
 
 static void disable_rules(Loader *loader, const Scope *scope) {
@@ -270,14 +281,18 @@ static void compile_rules(Loader *loader, const Scope *scope) {
     const Datum *record = records.at[i];
     const Datum *name = datum_field(record, "name");
     if (is_instruction(record))
-      add_instruction_rules(fresh_elaborator(loader),
-                            scope_find(engine, scope, datum_symbol(name ? name : datum_item(record, 0))));
-    else add_written_rule(fresh_elaborator(loader), scope, STAGE_SELECT, record, "instructions", i + 1);
+      add_instruction_rules(
+          fresh_elaborator(loader),
+          scope_find(engine, scope, datum_symbol(name ? name : datum_item(record, 0))));
+    else
+      add_written_rule(fresh_elaborator(loader), scope, STAGE_SELECT, record, "instructions",
+                       i + 1);
   }
   for (Stage stage = STAGE_COMBINE; stage < STAGE_COUNT; stage++) {
     records = section(loader, scope, stage_name(stage), false);
     for (uint32_t i = 0; i < records.count; i++)
-      add_written_rule(fresh_elaborator(loader), scope, stage, records.at[i], stage_name(stage), i + 1);
+      add_written_rule(fresh_elaborator(loader), scope, stage, records.at[i], stage_name(stage),
+                       i + 1);
   }
   records = section(loader, scope, "aliases", false);
   vec_each(record, &records) add_alias(engine, scope, *record);
@@ -287,7 +302,8 @@ static void load_generic_meanings(Loader *loader, const Datum *meanings) {
   Engine *engine = loader->engine;
   datum_each_field(means, meanings) {
     const Definition *definition = scope_find(engine, NULL, intern(engine, means->key));
-    if (!definition || definition->kind != DEFINES_OP) datum_fail(means, "this is no generic operator");
+    if (!definition || definition->kind != DEFINES_OP)
+      datum_fail(means, "this is no generic operator");
     compile_op_meaning(&loader->elaborator, loader->rules->scopes.at[0],
                        engine->ops.at[definition->index], means);
   }
@@ -322,7 +338,8 @@ void rules_load(Engine *engine, Host *host, const RuleFile *files, uint32_t coun
   Loader loader = {engine, rules, pool_scratch(&engine->context)};
   elaborator_init(&loader.elaborator, engine, &engine->pool, pool_new(loader.scratch));
   for (uint32_t i = 0; i < count; i++) declare_file(&loader, add_scope(&loader, &files[i]));
-  vec_each(definition, &rules->definitions) compile_operand_definition(&loader, (Definition *)*definition);
+  vec_each(definition, &rules->definitions)
+    compile_operand_definition(&loader, (Definition *)*definition);
   load_generic_meanings(&loader, meanings);
   vec_each(definition, &rules->definitions) compile_op_definition(&loader, *definition);
   vec_each(scope, &rules->scopes) compile_rules(&loader, *scope);

@@ -13,7 +13,8 @@ Rule *rule_new(Engine *engine, const Scope *scope, Stage stage, Symbol name, con
                  .number = engine->rules->rules.count,
                  .priority = (int32_t)datum_integer(priority, 0),
                  .has_variants = datum_boolean(datum_field(record, "variants"), true)};
-  if (rule->priority != datum_integer(priority, 0)) datum_fail(priority, "a priority must fit 32 bits");
+  if (rule->priority != datum_integer(priority, 0))
+    datum_fail(priority, "a priority must fit 32 bits");
   if (stage != STAGE_READ) vec_push(&engine->pool, &engine->rules->rules, rule);
   return rule;
 }
@@ -28,7 +29,8 @@ static void set_results(Elaborator *elaborator, TermList results) {
   for (uint32_t i = 0; i < results.count && !elaborator->is_void; i++) {
     Term *result = results.at[i];
     if (result->kind == TERM_REST || result->kind == TERM_GROUP)
-      syntax_fail(elaborator->engine, result->syntax, "this stands for several operands, not a value");
+      syntax_fail(elaborator->engine, result->syntax,
+                  "this stands for several operands, not a value");
     vec_push(elaborator->pool, &form->results, result);
     infer_same(&elaborator->types, root->type + i, result->type, (Reason){result->syntax});
   }
@@ -56,11 +58,14 @@ static void elaborate_form(Elaborator *elaborator, Rule *rule, const Syntax *pat
   elaborator_start(elaborator, rule, MODE_PATTERN);
   Form *form = elaborator->form;
   Frame frame = {rule->scope};
-  form->requires = rules_requirements(engine, datum_field(rule->record, "requires"));
+  form->
+    requires
+  = rules_requirements(engine, datum_field(rule->record, "requires"));
   form->root = elaborate(elaborator, pattern, &frame);
   if (elaborator->is_void) return;
   vec_each(term, &elaborator->terms)
-    if ((*term)->complex && term_subject(*term) == form->root) form->whole_complex = (*term)->complex;
+    if ((*term)->complex && term_subject(*term) == form->root)
+      form->whole_complex = (*term)->complex;
   elaborate_when(elaborator, datum_field(rule->record, "when"), &frame, form->root, false);
   if (!frame_find(&frame, intern(engine, "root")))
     frame_add(elaborator, &frame, intern(engine, "root"), form->root);
@@ -124,7 +129,8 @@ void match_meaning_root(Elaborator *elaborator, const Op *op, TermList operands,
                         const Syntax *where) {
   Term *root = elaborator->form->root = term_node(elaborator, op->id, operands, NULL, where);
   frame_add(elaborator, frame, intern(elaborator->engine, "root"), root);
-  if (op->attr_names.count) root->attrs = NEW_ARRAY(elaborator->pool, Term *, MEMORY_FIELDS + MAX_OP_ATTRS);
+  if (op->attr_names.count)
+    root->attrs = NEW_ARRAY(elaborator->pool, Term *, MEMORY_FIELDS + MAX_OP_ATTRS);
   for (uint32_t i = 0; i < op->attr_names.count; i++) {
     root->attrs[i] = term_new(elaborator, TERM_ATTRIBUTE, where);
     frame_add(elaborator, frame, op->attr_names.at[i], root->attrs[i]);
@@ -159,22 +165,28 @@ void compile_op_meaning(Elaborator *elaborator, const Scope *scope, Op *op, cons
   for (uint32_t i = 1; i <= op->operands.count; i++) {
     bool is_rest = op->variadic && i == op->operands.count;
     Term *operand = term_new(elaborator, is_rest ? TERM_REST : TERM_ANY, where);
-    frame_add(elaborator, &frame, intern(engine, format_string(elaborator->scratch, "%u", i)), operand);
+    frame_add(elaborator, &frame, intern(engine, format_string(elaborator->scratch, "%u", i)),
+              operand);
     vec_push(elaborator->scratch, &operands, operand);
   }
   match_meaning_root(elaborator, op, operands, &frame, where);
-  finish_meaning(elaborator, op,
-                 elaborate_results(elaborator, means, elaborator->form->root->result_count, &frame));
+  finish_meaning(
+      elaborator, op,
+      elaborate_results(elaborator, means, elaborator->form->root->result_count, &frame));
 }
 
 unsigned declared_properties(const Datum *record) {
   static const struct {
     const char *key;
     OpProperty property;
-  } keys[] = {{"commutative", OP_COMMUTATIVE}, {"associative", OP_ASSOCIATIVE},
-              {"reads", OP_READS},             {"writes", OP_WRITES},
-              {"traps", OP_TRAPS},             {"branches", OP_BRANCHES},
-              {"ends_block", OP_ENDS_BLOCK},   {"memory", OP_MEMORY}};
+  } keys[] = {{"commutative", OP_COMMUTATIVE},
+              {"associative", OP_ASSOCIATIVE},
+              {"reads", OP_READS},
+              {"writes", OP_WRITES},
+              {"traps", OP_TRAPS},
+              {"branches", OP_BRANCHES},
+              {"ends_block", OP_ENDS_BLOCK},
+              {"memory", OP_MEMORY}};
   unsigned properties = 0;
   for (size_t i = 0; i < COUNT_OF(keys); i++)
     if (datum_boolean(datum_field(record, keys[i].key), false)) properties |= keys[i].property;

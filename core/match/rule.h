@@ -20,13 +20,13 @@ typedef enum TermKind {
   TERM_ANY,
   TERM_REST, /* its parent's operands from `integer` on; its value is the parent */
   /* In results. */
-  TERM_COMPUTED,  /* the constant that `code` yields; with no `op`, an attribute */
-  TERM_TYPE,      /* `named_type` as a ValueType leaf; with no `op`, as an attribute */
-  TERM_LIST,      /* the attribute that lists its operands */
-  TERM_ENCODED,   /* the Target twin of its operand */
-  TERM_FUNCTION,  /* calls `function`, which yields the values of its operands */
-  TERM_RETURNED,  /* set by a TERM_FUNCTION */
-  TERM_GROUP,     /* the outs of a complex pattern; it is gone once the rule is compiled */
+  TERM_COMPUTED, /* the constant that `code` yields; with no `op`, an attribute */
+  TERM_TYPE,     /* `named_type` as a ValueType leaf; with no `op`, as an attribute */
+  TERM_LIST,     /* the attribute that lists its operands */
+  TERM_ENCODED,  /* the Target twin of its operand */
+  TERM_FUNCTION, /* calls `function`, which yields the values of its operands */
+  TERM_RETURNED, /* set by a TERM_FUNCTION */
+  TERM_GROUP,    /* the outs of a complex pattern; it is gone once the rule is compiled */
 } TermKind;
 
 typedef struct Term Term;
@@ -52,11 +52,11 @@ struct Term {
   bool has_integer : 1;
   bool has_predicate : 1; /* a condition or an attribute narrows it */
   bool is_named : 1;
-  bool is_bound : 1;    /* the pattern's root reaches it */
-  bool is_shared : 1;   /* in more than one way */
-  bool is_kept : 1;     /* it is in the pattern, and the result uses it or a node above it */
-  bool is_direct : 1;   /* the result uses this very term */
-  bool is_mask : 1;     /* a literal that may differ in bits that are known */
+  bool is_bound : 1;  /* the pattern's root reaches it */
+  bool is_shared : 1; /* in more than one way */
+  bool is_kept : 1;   /* it is in the pattern, and the result uses it or a node above it */
+  bool is_direct : 1; /* the result uses this very term */
+  bool is_mask : 1;   /* a literal that may differ in bits that are known */
   OpId op;
   uint16_t flags;
   uint16_t result_count;
@@ -85,14 +85,14 @@ typedef struct FormType {
 
 /* Works out one type of a match, or checks one. `a` and `b` are slots. */
 typedef enum TypeAction {
-  TYPE_IS,           /* a = type */
-  TYPE_OF_VALUE,     /* a = the type of result b of term */
-  TYPE_NAMED_BY,     /* a = the type that term names */
-  TYPE_BY_RELATION,  /* a = relation_default(relation, b) */
-  TYPE_TWICE,        /* a = the integer type twice as wide as b */
-  TYPE_OF_WIDTH,     /* a = the integer type of the width that code yields */
-  TYPE_CHECK_SAME,   /* a == b */
-  TYPE_CHECK_KINDS,  /* a is of kinds, and among `allowed` if that is set */
+  TYPE_IS,          /* a = type */
+  TYPE_OF_VALUE,    /* a = the type of result b of term */
+  TYPE_NAMED_BY,    /* a = the type that term names */
+  TYPE_BY_RELATION, /* a = relation_default(relation, b) */
+  TYPE_TWICE,       /* a = the integer type twice as wide as b */
+  TYPE_OF_WIDTH,    /* a = the integer type of the width that code yields */
+  TYPE_CHECK_SAME,  /* a == b */
+  TYPE_CHECK_KINDS, /* a is of kinds, and among `allowed` if that is set */
   TYPE_CHECK_RELATION,
 } TypeAction;
 
@@ -136,11 +136,12 @@ typedef struct Form {
   VEC(TypeTest) type_tests;
   VEC(TypeStep) type_steps;
   VEC(Condition) conditions; /* functions last */
-  Requirements requires;
+  Requirements
+    requires;
   int32_t complexity, cost, size;
   bool has_masks, has_type_checks;
-  bool has_effects;   /* in its pattern or, perhaps, its result */
-  bool counts_uses;   /* whether it matches may depend on how often a value is used */
+  bool has_effects;                /* in its pattern or, perhaps, its result */
+  bool counts_uses;                /* whether it matches may depend on how often a value is used */
   const Definition *whole_complex; /* the complex pattern that is the whole pattern, if one is */
 } Form;
 
@@ -153,7 +154,7 @@ typedef struct Rule {
   int32_t priority;
   bool has_variants, is_disabled;
   VEC(Form *) forms;
-  uint32_t line; /* once it has been asked for */
+  uint32_t line;  /* once it has been asked for */
   uint64_t fired; /* over all runs */
 } Rule;
 

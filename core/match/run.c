@@ -25,14 +25,16 @@ static uint32_t add_ranks(const Automaton *automaton, const Step *step, uint32_t
   /* Both lists ascend, so they are merged from the back. */
   const uint32_t *added = &automaton->accepted.at[step->first];
   for (uint32_t left = step->count, old = count; left;) {
-    if (old && ranks[old - 1] > added[left - 1]) ranks[left + old - 1] = ranks[old - 1], old--;
-    else ranks[left + old - 1] = added[left - 1], left--;
+    if (old && ranks[old - 1] > added[left - 1])
+      ranks[left + old - 1] = ranks[old - 1], old--;
+    else
+      ranks[left + old - 1] = added[left - 1], left--;
   }
   return count + step->count;
 }
 
-uint32_t automaton_run(const Automaton *automaton, const Graph *graph, Value root,
-                       Value *registers, uint32_t *ranks) {
+uint32_t automaton_run(const Automaton *automaton, const Graph *graph, Value root, Value *registers,
+                       uint32_t *ranks) {
   uint32_t count = 0;
   registers[0] = root;
   for (uint32_t next = automaton_entry(automaton, value_op(graph, root)); next;) {
@@ -199,7 +201,8 @@ static inline bool variant_holds(Match *match, const Variant *variant) {
   const Binding *end = variant->bindings + variant->binding_count;
   for (const Binding *binding = variant->bindings; binding < end; binding++) {
     Value parent = values[binding->parent->index];
-    if (binding->is_attribute) parent = node_attr(graph, parent, binding->operand);
+    if (binding->is_attribute)
+      parent = node_attr(graph, parent, binding->operand);
     else if (binding->term->kind != TERM_REST)
       parent = node_operand(graph, parent, binding->operand);
     values[binding->term->index] = parent;

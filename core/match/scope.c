@@ -25,7 +25,8 @@ RuleSet *rules_of(Engine *engine) {
     scope_define_op(engine, op_info(engine, op));
   for (CondCode code = 0; code < COND_CODE_COUNT; code++) {
     char name[16] = "";
-    for (size_t i = 0; cond_code_name(code)[i]; i++) name[i] = (char)toupper(cond_code_name(code)[i]);
+    for (size_t i = 0; cond_code_name(code)[i]; i++)
+      name[i] = (char)toupper(cond_code_name(code)[i]);
     add_definition(engine, DEFINES_COND_CODE, intern(engine, name))->index = code;
   }
   return engine->rules;
@@ -62,7 +63,8 @@ void scope_fail_unknown(Engine *engine, const Scope *scope, const Syntax *word) 
     syntax_fail(engine, word, "'%s' is defined in %s, which this file does not include",
                 nearest.word, hidden->record->file->source.name);
   vec_each(definition, &engine->rules->definitions)
-    if (sees(scope, *definition)) suggestion_offer(&nearest, symbol_text(engine, (*definition)->name));
+    if (sees(scope, *definition))
+      suggestion_offer(&nearest, symbol_text(engine, (*definition)->name));
   vec_each(type, &engine->types) suggestion_offer(&nearest, symbol_text(engine, type->name));
   syntax_fail(engine, word, "unknown operator or name '%s'%s", nearest.word,
               suggestion_hint(&nearest, pool_scratch(&engine->context)));
@@ -122,7 +124,8 @@ static Alternative read_alternative(Engine *engine, const Datum *record) {
 
 static void read_parameters(Engine *engine, const Definition *fragment) {
   if (!definition_item(fragment, 1))
-    datum_fail(fragment->record, "a fragment is its parameters, as in \"$a $b\", and then its bodies");
+    datum_fail(fragment->record,
+               "a fragment is its parameters, as in \"$a $b\", and then its bodies");
   fragment->body->parameters = rules_parse(engine, definition_item(fragment, 0), GRAMMAR_PATTERNS);
   vec_each(parameter, &fragment->body->parameters)
     if ((*parameter)->kind != SYNTAX_VARIABLE && (*parameter)->kind != SYNTAX_NAMED)

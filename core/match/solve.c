@@ -19,7 +19,8 @@ static bool suggests(const Constraint *constraint) {
 
 static void fix_by(Inference *inference, TypeVariable variable, Type type,
                    const Constraint *constraint, Type other) {
-  if (type) infer_type(inference, variable, type, (Reason){constraint->reason.where});
+  if (type)
+    infer_type(inference, variable, type, (Reason){constraint->reason.where});
   else
     infer_conflict(inference, constraint->reason.where, "type mismatch: no type %s %s",
                    relation_words(constraint->kind), type_name(inference->engine, other));
@@ -35,7 +36,8 @@ static bool derive_vector(Inference *inference, const Constraint *lane) {
         class_of(inference, other->a) != class_of(inference, lane->b) ||
         !type_is(engine, shape, KINDS_VECTOR))
       continue;
-    fix_by(inference, lane->b, type_vector(engine, element, type_info(engine, shape)->lanes), lane, element);
+    fix_by(inference, lane->b, type_vector(engine, element, type_info(engine, shape)->lanes), lane,
+           element);
     return true;
   }
   return false;
@@ -47,7 +49,8 @@ static bool derive(Inference *inference, const Constraint *constraint) {
   TypeClass *a = class_of(inference, constraint->a);
   TypeClass *b = class_of(inference, constraint->b);
   if (!is_known(a) && (constraint->width || is_known(b))) {
-    if (!b->fixed) a->derivation = constraint;
+    if (!b->fixed)
+      a->derivation = constraint;
     else
       fix_by(inference, constraint->a, relation_default(engine, constraint->kind, b->fixed),
              constraint, b->fixed);
@@ -57,10 +60,11 @@ static bool derive(Inference *inference, const Constraint *constraint) {
   if (constraint->kind == RELATION_LANE) return derive_vector(inference, constraint);
   if (constraint->kind != RELATION_HALF) return false;
   uint32_t bits = 2 * type_bits(engine, a->fixed);
-  if (!a->fixed) b->derivation = constraint;
+  if (!a->fixed)
+    b->derivation = constraint;
   else
-    fix_by(inference, constraint->b, bits && bits <= MAX_INT_BITS ? type_int(engine, bits) : TYPE_NONE,
-           constraint, a->fixed);
+    fix_by(inference, constraint->b,
+           bits && bits <= MAX_INT_BITS ? type_int(engine, bits) : TYPE_NONE, constraint, a->fixed);
   return true;
 }
 
@@ -92,11 +96,13 @@ static void apply_default(Inference *inference, TypeVariable variable, const For
   TypeClass *class = class_of(inference, variable);
   Type type = default_type(inference->engine, class);
   bool may_guess = !form->rule || !class->needs_evidence || (class->is_address && !class->allowed);
-  if (type && may_guess) infer_type(inference, variable, type, (Reason){0});
+  if (type && may_guess)
+    infer_type(inference, variable, type, (Reason){0});
   else if (class->needs_evidence)
     infer_conflict(inference, class->needs_evidence,
                    "the type of this is left open; give it one, as in (i32 ...)");
-  else class->fixed = TYPE_CHAIN; /* nothing is made of this type */
+  else
+    class->fixed = TYPE_CHAIN; /* nothing is made of this type */
 }
 
 static void apply_defaults(Inference *inference, const Form *form) {
@@ -176,7 +182,8 @@ static void test_source(Solver *solver, const Term *term, TypeVariable variable)
              (TypeTest){term, (uint16_t)(variable - term->type), class->fixed});
   } else if (!class->source || class->source_variable != variable) {
     uint16_t wanted = slot_of(solver, variable);
-    add_step(solver, (TypeStep){TYPE_CHECK_SAME, .a = wanted, .b = read_from(solver, term, variable)});
+    add_step(solver,
+             (TypeStep){TYPE_CHECK_SAME, .a = wanted, .b = read_from(solver, term, variable)});
   }
 }
 
@@ -218,7 +225,8 @@ static void check_constraint(Solver *solver, const Constraint *constraint) {
   if (constraint->width) {
     TypeStep width = {TYPE_OF_WIDTH, .a = new_slot(solver), .code = constraint->width};
     add_step(solver, width);
-    add_step(solver, (TypeStep){TYPE_CHECK_SAME, .a = slot_of(solver, constraint->a), .b = width.a});
+    add_step(solver,
+             (TypeStep){TYPE_CHECK_SAME, .a = slot_of(solver, constraint->a), .b = width.a});
   } else if (a->fixed && b->fixed) {
     if (!relation_holds(inference->engine, constraint->kind, a->fixed, b->fixed))
       infer_conflict(inference, constraint->reason.where,
@@ -226,7 +234,8 @@ static void check_constraint(Solver *solver, const Constraint *constraint) {
                      reason_words(inference, (Reason){constraint->reason.where}),
                      relation_words(constraint->kind), fixed_words(inference, b),
                      fixed_words(inference, a));
-  } else if (a == b && (constraint->kind == RELATION_NARROWER || constraint->kind == RELATION_HALF)) {
+  } else if (a == b &&
+             (constraint->kind == RELATION_NARROWER || constraint->kind == RELATION_HALF)) {
     infer_conflict(inference, constraint->reason.where,
                    "type mismatch: %s changes the width, but its operand and its result must have "
                    "the same type here",

@@ -157,8 +157,10 @@ SyntaxList syntax_build(Engine *engine, Pool *pool, Origin origin, const TokenLi
                      .text = origin.string ? origin.string->string : origin.source->bytes,
                      .all = all};
   vec_each(token, tokens) {
-    if (token->kind == SYNTAX_CLOSE) close_list(&builder);
-    else add_token(&builder, *token);
+    if (token->kind == SYNTAX_CLOSE)
+      close_list(&builder);
+    else
+      add_token(&builder, *token);
   }
   return builder.stack;
 }

@@ -150,7 +150,8 @@ Term *term_node(Elaborator *elaborator, OpId op_id, TermList operands, const Ext
                 const Syntax *where) {
   const Op *op = op_info(elaborator->engine, op_id);
   check_operands(elaborator, op, operands, where);
-  if (op->instruction && elaborator->mode != MODE_PATTERN) use_instruction(elaborator, op, operands);
+  if (op->instruction && elaborator->mode != MODE_PATTERN)
+    use_instruction(elaborator, op, operands);
   Term **attrs = elaborate_attributes(elaborator, op_id, extras);
   bool has_open_results = op->variadic_results || op->properties & OP_OPAQUE;
   Term *term = new_term(elaborator, TERM_NODE,

@@ -21,12 +21,14 @@ typedef struct Lexer {
 } Lexer;
 
 static _Noreturn void reject(const Lexer *lexer, const char *where, const char *message) {
-  fail_at(&lexer->engine->context, lexer->source, (size_t)(where - lexer->source->bytes), "%s", message);
+  fail_at(&lexer->engine->context, lexer->source, (size_t)(where - lexer->source->bytes), "%s",
+          message);
 }
 
 static void add(Lexer *lexer, SyntaxKind kind, const char *start, const char *end) {
   const char *base = lexer->source->bytes;
-  vec_push(lexer->pool, &lexer->tokens, (Token){kind, (uint32_t)(start - base), (uint32_t)(end - base)});
+  vec_push(lexer->pool, &lexer->tokens,
+           (Token){kind, (uint32_t)(start - base), (uint32_t)(end - base)});
 }
 
 static void take(Lexer *lexer, SyntaxKind kind, const char *start, const char *end) {
@@ -66,7 +68,9 @@ static void take_number(Lexer *lexer) {
   const char *start = lexer->at;
   const char *digits = start + (*start == '-');
   int marker = *digits == '0' ? tolower((unsigned char)digits[1]) : 0;
-  const char *alphabet = marker == 'x' ? "0123456789abcdefABCDEF" : marker == 'b' ? "01" : "0123456789";
+  const char *alphabet = marker == 'x'   ? "0123456789abcdefABCDEF"
+                         : marker == 'b' ? "01"
+                                         : "0123456789";
   bool is_decimal = marker != 'x' && marker != 'b';
   if (!is_decimal) digits += 2;
   const char *end = digits + strspn(digits, alphabet);
@@ -82,7 +86,8 @@ static void take_number(Lexer *lexer) {
 
 static void open_bracket(Lexer *lexer) {
   if (*lexer->at != '(' || lexer->attribute_depth) lexer->attribute_depth++;
-  if (lexer->attribute_depth > MAX_ATTRIBUTE_DEPTH) reject(lexer, lexer->at, "attributes nest too deeply");
+  if (lexer->attribute_depth > MAX_ATTRIBUTE_DEPTH)
+    reject(lexer, lexer->at, "attributes nest too deeply");
   vec_push(lexer->pool, &lexer->brackets, (Bracket){lexer->at});
   add(lexer, (SyntaxKind)*lexer->at, lexer->at, lexer->at);
   lexer->at++;
@@ -94,12 +99,14 @@ static void close_bracket(Lexer *lexer) {
   Bracket bracket = vec_pop(&lexer->brackets);
   char wanted = strchr(pairs, *bracket.opening)[1];
   if (bracket.has_key) reject(lexer, lexer->at, "expected the attribute's value");
-  if (*lexer->at != wanted) reject(lexer, lexer->at, format_string(lexer->pool, "expected '%c'", wanted));
+  if (*lexer->at != wanted)
+    reject(lexer, lexer->at, format_string(lexer->pool, "expected '%c'", wanted));
   if (lexer->attribute_depth) lexer->attribute_depth--;
   take(lexer, SYNTAX_CLOSE, lexer->at, lexer->at + 1);
 }
 
-/* Returns whether the word is a whole item, rather than a key or the start of one with attributes. */
+/* Returns whether the word is a whole item, rather than a key or the start of one with attributes.
+ */
 static bool take_word(Lexer *lexer) {
   take_name(lexer, SYNTAX_WORD, lexer->at);
   const char *next = lexer->at + strspn(lexer->at, " \t");
@@ -126,15 +133,21 @@ static bool take_token(Lexer *lexer) {
   case '"':
   case '\'': take_string(lexer, SYNTAX_STRING, at); break;
   case '@':
-    if (at[1] == '"') take_string(lexer, SYNTAX_SYMBOL, at + 1);
-    else take_name(lexer, SYNTAX_SYMBOL, at + 1);
+    if (at[1] == '"')
+      take_string(lexer, SYNTAX_SYMBOL, at + 1);
+    else
+      take_name(lexer, SYNTAX_SYMBOL, at + 1);
     break;
   case '{': reject(lexer, at, "an input cannot compute constants; write the number");
   default:
-    if (isdigit((unsigned char)at[*at == '-'])) take_number(lexer);
-    else if (is_letter(*at)) return take_word(lexer);
-    else if (*at & 0x80) reject(lexer, at, "this is a typographic character; retype it in ASCII");
-    else reject(lexer, at, "unexpected character");
+    if (isdigit((unsigned char)at[*at == '-']))
+      take_number(lexer);
+    else if (is_letter(*at))
+      return take_word(lexer);
+    else if (*at & 0x80)
+      reject(lexer, at, "this is a typographic character; retype it in ASCII");
+    else
+      reject(lexer, at, "unexpected character");
   }
   return true;
 }
@@ -145,8 +158,10 @@ static void take_suffixes(Lexer *lexer) {
     size_t digits = strspn(start, "0123456789");
     if ((*start != '$' && !digits) || count == MAX_SUFFIXES)
       reject(lexer, start, "expected a $name or the number of a result");
-    if (digits) take(lexer, SYNTAX_RESULT, start, start + digits);
-    else take_name(lexer, SYNTAX_NAMED, start + 1);
+    if (digits)
+      take(lexer, SYNTAX_RESULT, start, start + digits);
+    else
+      take_name(lexer, SYNTAX_NAMED, start + 1);
   }
   if (!lexer->brackets.count || !vec_last(&lexer->brackets).has_key) return;
   vec_last(&lexer->brackets).has_key = false;
@@ -166,7 +181,8 @@ TokenList tokenize_expression(Engine *engine, Pool *pool, const Source *source, 
   }
   lexer.at = skip_space(lexer.at);
   if (lexer.at != end)
-    reject(&lexer, lexer.at, *lexer.at == ')' ? "nothing is open for this to close"
-                                              : "expected the end of the expression");
+    reject(&lexer, lexer.at,
+           *lexer.at == ')' ? "nothing is open for this to close"
+                            : "expected the end of the expression");
   return lexer.tokens;
 }

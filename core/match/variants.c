@@ -39,8 +39,7 @@ static bool can_commute(const Shaper *shaper, const Term *term) {
 static bool extends_nest(const Term *parent, const Term *operand) {
   return operand->kind == TERM_NODE && operand->op == parent->op && operand->operand_count == 2 &&
          !operand->is_named && !operand->is_shared && !operand->flags && !operand->attrs &&
-         !operand->has_predicate && !operand->complexity &&
-         operand->operands[1]->kind != TERM_REST;
+         !operand->has_predicate && !operand->complexity && operand->operands[1]->kind != TERM_REST;
 }
 
 /* The inner node, if the term is a nest of exactly three operands under an associative operator. */
@@ -142,8 +141,10 @@ void form_add_variants(Engine *engine, Pool *pool, const Form *form, VariantList
     Variant variant = {
         form, pool_copy(pool, shaper.bindings.at, shaper.bindings.count * sizeof(Binding)),
         shaper.bindings.count, .root_op = form->root->op, .is_written = shaper.is_written};
-    if (variant.root_op) vec_push(pool, variants, variant);
-    else add_under_roots(engine, pool, variant, variants);
+    if (variant.root_op)
+      vec_push(pool, variants, variant);
+    else
+      add_under_roots(engine, pool, variant, variants);
   } while (choices_advance(&shaper.choices));
   pool_free(scratch);
 }

@@ -77,7 +77,9 @@ bool code_run(const Code *code, const CodeInput *input, int64_t *result) {
                    value_op_info(match->graph, (Value)*top)->properties & OP_LEAF;
       *top = node_integer(match->graph, (Value)*top);
       break;
-    case CODE_REST_COUNT: *top = node_operands(match->graph, (Value)*top).count - at->integer; break;
+    case CODE_REST_COUNT:
+      *top = node_operands(match->graph, (Value)*top).count - at->integer;
+      break;
     case CODE_LIST_ITEM: is_defined = ask_attribute(engine, at->opcode, --top); break;
     case CODE_ATTRIBUTE:
     case CODE_LIST_COUNT:
@@ -104,8 +106,8 @@ bool code_run(const Code *code, const CodeInput *input, int64_t *result) {
 }
 
 bool immediate_accepts(Engine *engine, const Definition *immediate, int64_t value) {
-  uint32_t bits = type_bits(engine, immediate->types.count ? immediate->types.at[0]
-                                                           : engine->pointer_type);
+  uint32_t bits =
+      type_bits(engine, immediate->types.count ? immediate->types.at[0] : engine->pointer_type);
   int64_t accepts;
   return apply_definition(engine, immediate, value, bits, &accepts) && accepts;
 }

@@ -39,7 +39,8 @@ static _Noreturn void fail_naming_rules(Rewriter *rewriter, uint64_t since, cons
   for (uint64_t i = since; i < rewriter->fired; i++) {
     const Firing *firing = &rewriter->history[i % HISTORY];
     bool is_named = false;
-    for (uint64_t j = since; j < i; j++) is_named |= rewriter->history[j % HISTORY].rule == firing->rule;
+    for (uint64_t j = since; j < i; j++)
+      is_named |= rewriter->history[j % HISTORY].rule == firing->rule;
     if (is_named) continue;
     text_add(&notes, notes.length ? "\n  " : "  ");
     rule_describe(&notes, match->engine, firing->rule);
@@ -75,7 +76,8 @@ static void report(Rewriter *rewriter, Rule *rule) {
   rewriter->history[rewriter->fired++ % HISTORY] = (Firing){rule, match->root};
   if (rewriter->fired + match->graph->nodes.count > rewriter->fuel)
     fail_naming_rules(rewriter, oldest_firing(rewriter),
-                      format_string(match->pool, "do not stop: they are still going after %llu rewrites",
+                      format_string(match->pool,
+                                    "do not stop: they are still going after %llu rewrites",
                                     (unsigned long long)rewriter->fired));
   if (options->interrupt && *options->interrupt) fail(&match->engine->context, "interrupted");
   if (!options->on_rewrite) return;

@@ -66,7 +66,8 @@ static void move_uses(Sweep *sweep, Value node, uint32_t count, bool was_live, V
   uint32_t *uses = sweep->rewriter->match.uses.at;
   if (was_live && value_op(sweep->graph, node) != OP_RESULT) change_operand_uses(sweep, node, -1);
   for (uint32_t i = 0; i < count; i++) {
-    if (uses[node + i]) vec_push(sweep->pool, &sweep->changes, (UseChange){node + i, (int32_t)uses[node + i]});
+    if (uses[node + i])
+      vec_push(sweep->pool, &sweep->changes, (UseChange){node + i, (int32_t)uses[node + i]});
     uses[node + i] = 0;
   }
   vec_each(effect, &effects)
@@ -112,8 +113,8 @@ static inline bool is_constant(const Graph *graph, Value value) {
 static bool fold_or_commute(Sweep *sweep, Value node) {
   Graph *graph = sweep->graph;
   Value *operands = sweep->operands.at;
-  if (value_op_info(graph, node)->properties & OP_COMMUTATIVE && node_operands(graph, node).count > 1 &&
-      !is_constant(graph, operands[1])) {
+  if (value_op_info(graph, node)->properties & OP_COMMUTATIVE &&
+      node_operands(graph, node).count > 1 && !is_constant(graph, operands[1])) {
     Value constant = operands[0];
     operands[0] = operands[1];
     operands[1] = constant;
@@ -167,8 +168,10 @@ static inline void visit(Sweep *sweep, Value node) {
     vec_push(sweep->pool, &sweep->stack, operand);
   }
   if (sweep->stack.count > height) return;
-  if (has_new_operands) rebuild(sweep, node);
-  else rewrite(sweep, node, operands.count && is_constant(sweep->graph, operands.at[0]));
+  if (has_new_operands)
+    rebuild(sweep, node);
+  else
+    rewrite(sweep, node, operands.count && is_constant(sweep->graph, operands.at[0]));
 }
 
 static void normalize(Sweep *sweep, Value start) {
@@ -176,8 +179,10 @@ static void normalize(Sweep *sweep, Value start) {
   while (sweep->stack.count) {
     Value node = vec_last(&sweep->stack);
     Value state = sweep->rewriter->forward.at[node];
-    if (state == UNSEEN || state == IN_PROGRESS) visit(sweep, node);
-    else sweep->stack.count--;
+    if (state == UNSEEN || state == IN_PROGRESS)
+      visit(sweep, node);
+    else
+      sweep->stack.count--;
   }
 }
 
@@ -205,7 +210,8 @@ static bool sweep_function(Sweep *sweep) {
     drop_unused_effects(sweep);
   }
   vec_each(value, &match->overused)
-    if (match->uses.at[*value] <= 1 && is_live(sweep, value_node(sweep->graph, *value))) return true;
+    if (match->uses.at[*value] <= 1 && is_live(sweep, value_node(sweep->graph, *value)))
+      return true;
   return false;
 }
 

@@ -10,7 +10,8 @@ enum { MAX_ROUNDS = 16 };
 static void combine(Function *function, Application *application) {
   simplify_flow(function);
   for (int round = 0; round < MAX_ROUNDS; round++)
-    if (!rewrite_to_fixpoint(function, STAGE_COMBINE, application) || !simplify_flow(function)) break;
+    if (!rewrite_to_fixpoint(function, STAGE_COMBINE, application) || !simplify_flow(function))
+      break;
 }
 
 static void lower(Function *function, Application *application) {
@@ -19,11 +20,13 @@ static void lower(Function *function, Application *application) {
     rewrite_to_fixpoint(function, STAGE_LOWER, application);
     return;
   }
-  expand_switches(function, automaton_entry(&engine->rules->automata[STAGE_SELECT], OP_BR_TABLE) ||
-                                automaton_entry(&engine->rules->automata[STAGE_LOWER], OP_BR_TABLE));
+  expand_switches(function,
+                  automaton_entry(&engine->rules->automata[STAGE_SELECT], OP_BR_TABLE) ||
+                      automaton_entry(&engine->rules->automata[STAGE_LOWER], OP_BR_TABLE));
   legalize_types(function);
   for (int round = 0; round < MAX_ROUNDS; round++)
-    if (!rewrite_to_fixpoint(function, STAGE_LOWER, application) || !legalize_types(function)) break;
+    if (!rewrite_to_fixpoint(function, STAGE_LOWER, application) || !legalize_types(function))
+      break;
 }
 
 /* Without a target, the stages end with the last that has rules. */

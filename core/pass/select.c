@@ -46,7 +46,8 @@ static _Noreturn void fail_to_select(Selector *selector, Value node) {
   if (engine->machine && type != TYPE_CHAIN && type != TYPE_GLUE && !type_is_legal(engine, type))
     text_format(&notes, "  no register of the target holds %s\n", type_name(engine, type));
   if (!explain_nearest(&notes, match, node, NEAREST, why_not, selector))
-    text_format(&notes, "  no select rule starts with %s", op_name(engine, value_op(selector->graph, node)));
+    text_format(&notes, "  no select rule starts with %s",
+                op_name(engine, value_op(selector->graph, node)));
   fail_at_node(match->function, node, text_string(&message), text_string(&notes));
 }
 
@@ -71,7 +72,8 @@ static void check_immediates(Selector *selector, Value node) {
     }
     fail_at_node(rewriter->match.function, node,
                  format_string(selector->pool, "$%s of %s is %lld, which %s does not accept",
-                               symbol_text(engine, in->name), op_name(engine, value_op(graph, node)),
+                               symbol_text(engine, in->name),
+                               op_name(engine, value_op(graph, node)),
                                (long long)node_integer(graph, operands.at[i]),
                                symbol_text(engine, in->definition->name)),
                  text_string(&notes));
@@ -93,8 +95,10 @@ static inline void need(Selector *selector, Value value) {
   uint8_t *progress = &selector->progress.at[value];
   if (*progress == DONE) return;
   if (*progress == OPEN) rewriter_fail_loop(&selector->rewriter, value);
-  if (node_is_effect(selector->graph, value)) *progress = NEEDED;
-  else vec_push(selector->pool, &selector->tasks, (Task){value});
+  if (node_is_effect(selector->graph, value))
+    *progress = NEEDED;
+  else
+    vec_push(selector->pool, &selector->tasks, (Task){value});
 }
 
 static void replace(Selector *selector, Task task, ValueList effects) {
@@ -126,7 +130,8 @@ static bool encode_callee(Selector *selector, Task task) {
   rewriter_cover_new_nodes(rewriter);
   rewriter->timeline.moment_of.at[call] = rewriter->timeline.moment_of.at[task.value];
   adopt_new_nodes(selector, first_new);
-  for (uint32_t i = 0; i < graph_at(graph, call)->result_count; i++) rewriter->results[i] = call + i;
+  for (uint32_t i = 0; i < graph_at(graph, call)->result_count; i++)
+    rewriter->results[i] = call + i;
   replace(selector, task, (ValueList){&call, 1});
   return true;
 }
@@ -153,16 +158,20 @@ static void select_value(Selector *selector, Task task) {
   }
   bool has_fired = match_start(&rewriter->match, task.value) && rewriter_fire(rewriter);
   if (selector->graph->nodes.count > first_new) adopt_new_nodes(selector, first_new);
-  if (has_fired) replace(selector, task, rewriter->match.effects);
-  else if (!encode_callee(selector, task)) keep(selector, task);
+  if (has_fired)
+    replace(selector, task, rewriter->match.effects);
+  else if (!encode_callee(selector, task))
+    keep(selector, task);
 }
 
 static void select_effect(Selector *selector, Value effect) {
   vec_push(selector->pool, &selector->tasks, (Task){effect});
   while (selector->tasks.count) {
     Task task = vec_pop(&selector->tasks);
-    if (task.is_exit) selector->progress.at[task.value] = DONE;
-    else if (selector->progress.at[task.value] != DONE) select_value(selector, task);
+    if (task.is_exit)
+      selector->progress.at[task.value] = DONE;
+    else if (selector->progress.at[task.value] != DONE)
+      select_value(selector, task);
   }
 }
 

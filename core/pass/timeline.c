@@ -17,7 +17,8 @@ void timeline_init(Timeline *timeline, Function *function, Pool *pool) {
     vec_each(effect, &block->effects) {
       unsigned properties = value_op_info(graph, *effect)->properties;
       moment.effect = *effect;
-      moment.writes += node_is_essential(graph, *effect) && (properties & OPS_EFFECT) != OP_BRANCHES;
+      moment.writes +=
+          node_is_essential(graph, *effect) && (properties & OPS_EFFECT) != OP_BRANCHES;
       timeline->moment_of.at[*effect] = timeline->moments.count;
       vec_push(pool, &timeline->moments, moment);
     }
@@ -35,7 +36,8 @@ static bool touches_memory(const Graph *graph, Value value) {
 static uint32_t bytes_meant(const Engine *engine, const Form *meaning, uint32_t otherwise) {
   const Term *access = NULL;
   vec_each(step, &meaning->steps) {
-    if ((*step)->kind != TERM_NODE || !(op_info(engine, (*step)->op)->properties & OP_MEMORY)) continue;
+    if ((*step)->kind != TERM_NODE || !(op_info(engine, (*step)->op)->properties & OP_MEMORY))
+      continue;
     if (access) return 0;
     access = *step;
   }
@@ -69,7 +71,8 @@ static bool repeats_access(const Match *match, Value access) {
     made = *effect;
   }
   /* A library routine may stand in for an atomic operation. */
-  if (!made) return calls_out && memory_access(match->engine, graph_at(graph, access)->attrs).ordering;
+  if (!made)
+    return calls_out && memory_access(match->engine, graph_at(graph, access)->attrs).ordering;
   return node_is_ordered(graph, made) && bytes_moved(graph, made) == bytes_moved(graph, access) &&
          op->properties & value_op_info(graph, made)->properties & (OP_READS | OP_WRITES);
 }
@@ -175,7 +178,8 @@ void timeline_accept(Timeline *timeline, const Match *match) {
   for (uint32_t i = 1; reads && i < form->pattern.count; i++) {
     const Term *term = form->pattern.at[i];
     Value value = match->values[term->index];
-    if (term->kind == TERM_NODE && !term->is_kept && node_is_ordered(graph, value)) moment_of[value] = 0;
+    if (term->kind == TERM_NODE && !term->is_kept && node_is_ordered(graph, value))
+      moment_of[value] = 0;
   }
 }
 
@@ -196,7 +200,8 @@ void timeline_commit(Timeline *timeline) {
   uint32_t *end = NEW_ARRAY(timeline->pool, uint32_t, timeline->moments.count + 1);
   Placement *sorted = NEW_ARRAY(timeline->pool, Placement, timeline->placed.count);
   vec_each(placement, &timeline->placed) end[placement->moment + 1]++;
-  for (uint32_t moment = 0; moment < timeline->moments.count; moment++) end[moment + 1] += end[moment];
+  for (uint32_t moment = 0; moment < timeline->moments.count; moment++)
+    end[moment + 1] += end[moment];
   vec_each(placement, &timeline->placed) sorted[end[placement->moment]++] = *placement;
 
   vec_each(id, &function->order) function->blocks.at[*id].effects.count = 0;

@@ -10,7 +10,7 @@
 
 typedef struct Moment {
   uint32_t block;
-  Value effect;               /* 0 for the start of a block */
+  Value effect;    /* 0 for the start of a block */
   uint32_t writes; /* how many effects that a load cannot pass there are, up to this one included */
 } Moment;
 
@@ -44,7 +44,8 @@ const char *timeline_hazard(const Timeline *timeline, Match *match);
 /* Gives the result's effects the root's moment, and cancels the accesses that they take over. */
 void timeline_accept(Timeline *timeline, const Match *match);
 
-/* Lists an effect at its moment. Within one moment they run by rank, and then as they were placed. */
+/* Lists an effect at its moment. Within one moment they run by rank, and then as they were placed.
+ */
 void timeline_place(Timeline *timeline, Value effect, uint32_t rank);
 /* Replaces the blocks' effects by those that were placed. */
 void timeline_commit(Timeline *timeline);
