@@ -66,7 +66,7 @@ $(BUILD)/librewrite.a: $(BINDING) $(CORE)
 	$(OBJCOPY) --wildcard --keep-global-symbol='rw_*' $(@:.a=.o)
 	$(AR) rcs $@ $(@:.a=.o)
 
-$(BUILD)/rewrite-llvm.so: $(READER) $(CORE)
+$(BUILD)/rewrite-llvm.so: $(READER) $(call objects_of,core/base/*.c core/dag/*.c)
 	$(call link_shared,rw_llvm_*) $(shell $(LLVM_CONFIG) --link-shared --ldflags --libs) -lm
 
 $(BUILD)/%.o: %.c | $(BUILD)/packages.ok
