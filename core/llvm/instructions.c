@@ -197,7 +197,7 @@ static Value read_single_value(Reader *reader, LLVMValueRef operation, LLVMOpcod
   case LLVMAtomicRMW: return read_atomic_update(reader, operation);
   case LLVMInvoke:
   case LLVMResume:
-  case LLVMLandingPad: refuse_value(reader, "exception handling, as in", operation);
+  case LLVMLandingPad: refuse(reader, "exception handling");
   default: refuse_value(reader, "the instruction", operation);
   }
 }

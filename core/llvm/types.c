@@ -79,7 +79,7 @@ const Shape *shape_of(Reader *reader, LLVMTypeRef type) {
 
 Type type_of(Reader *reader, LLVMValueRef value) {
   const Shape *shape = shape_of(reader, LLVMTypeOf(value));
-  if (shape->is_aggregate) refuse_value(reader, "an aggregate in place of a value, as in", value);
+  if (shape->is_aggregate) refuse_value(reader, "the aggregate", value);
   return shape->members.at[0].type;
 }
 
