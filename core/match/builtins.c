@@ -41,6 +41,7 @@ FUNCTION(zext, a[1] >= 0, zero_extend(a[0], (uint32_t)MIN(a[1], 64)))
 FUNCTION(abs, true, a[0] < 0 ? 0 - (uint64_t)a[0] : (uint64_t)a[0])
 FUNCTION(min, true, MIN(a[0], a[1]))
 FUNCTION(max, true, MAX(a[0], a[1]))
+FUNCTION(reciprocal, a[0] && a[1] >= 0 && a[1] < 128, ((__uint128_t)1 << a[1]) / (uint64_t)a[0])
 FUNCTION(ult, true, (uint64_t)a[0] < (uint64_t)a[1])
 
 /* The type of a value, or the one that a ValueType leaf names. */
@@ -104,6 +105,11 @@ static Global global_of(const Match *match, int64_t node) {
   return global ? *global : (Global){0};
 }
 
+static int64_t known_leading_zeros(Match *match, Value value) {
+  uint32_t bits = width_of(match, value);
+  return is_width(bits) ? leading_zeros((int64_t)~match_known_bits(match, value).zero, bits) : 0;
+}
+
 FUNCTION(width, true, width_of(match, a[0]))
 FUNCTION(lanes, true, type_info(match->engine, type_of(match, a[0]))->lanes)
 FUNCTION(one_use, true, match_has_one_use(match, (Value)a[0]))
@@ -111,6 +117,7 @@ FUNCTION(is_used, has_result(match, (Value)a[0], a[1]), is_used(match, (Value)a[
 FUNCTION(known_zero, width_of(match, a[0]) <= 64, match_known_bits(match, (Value)a[0]).zero)
 FUNCTION(known_one, width_of(match, a[0]) <= 64, match_known_bits(match, (Value)a[0]).one)
 FUNCTION(sign_bits, true, MAX(match_known_bits(match, (Value)a[0]).sign_bits, 1U))
+FUNCTION(leading_zeros, true, known_leading_zeros(match, (Value)a[0]))
 FUNCTION(is_constant, true,
          op_of(match, a[0]) == OP_CONSTANT || op_of(match, a[0]) == OP_CONSTANT_FP)
 FUNCTION(is_all_ones, true, is_filled_with(match, (Value)a[0], -1))
@@ -146,6 +153,7 @@ static const Builtin builtins[] = {
     INTEGER(abs, "i"),
     INTEGER(min, "ii"),
     INTEGER(max, "ii"),
+    INTEGER(reciprocal, "ii"),
     BOOLEAN(ult, "ii"),
     INTEGER(width, "n"),
     INTEGER(lanes, "n"),
@@ -154,6 +162,7 @@ static const Builtin builtins[] = {
     INTEGER(known_zero, "n"),
     INTEGER(known_one, "n"),
     INTEGER(sign_bits, "n"),
+    INTEGER(leading_zeros, "n"),
     BOOLEAN(is_constant, "n"),
     BOOLEAN(is_all_ones, "n"),
     BOOLEAN(is_all_zeros, "n"),
