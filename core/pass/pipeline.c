@@ -16,7 +16,7 @@ static void combine(Function *function, Application *application) {
 
 static void lower(Function *function, Application *application) {
   Engine *engine = function->graph.engine;
-  if (!engine->machine) {
+  if (!engine->legal_types.count) {
     rewrite_to_fixpoint(function, STAGE_LOWER, application);
     return;
   }
