@@ -90,7 +90,8 @@ typedef struct Place {
   const char *at, *table; /* the datum; the table that it opens or lies in */
   uint32_t line;
   bool is_verbatim;  /* `at` is the text of the string itself */
-  bool is_generated; /* `at` is the call of a multiclass */
+  bool is_record;
+  bool is_generated; /* `at` is only near the code that made it */
 } Place;
 
 typedef enum Role { AS_KEY, AS_STRING, AS_FIRST_STRING } Role;
@@ -157,7 +158,8 @@ static Place locate(const Datum *datum) {
   Place place = locate(datum->parent);
   if (place.is_generated) return place;
   const Word *word = datum->key ? find_word(datum->file, datum->key, AS_KEY, place, 0) : NULL;
-  if (word) {
+  /* A key that its record does not hold came from a default, which may be anywhere. */
+  if (word && !(place.is_record && word->table != place.table)) {
     const char *value = word->text + word->length;
     place = (Place){word->text, value + strspn(value, " \t\r\n\"']="), word->line};
   }
@@ -165,7 +167,10 @@ static Place locate(const Datum *datum) {
     word = find_word(datum->file, datum->string, AS_STRING, place, 0);
   else
     word = datum->key ? NULL : find_record(datum, place);
-  return word ? (Place){word->text, word->table, word->line, datum->kind == DATUM_STRING} : place;
+  place.is_generated = !word && !datum->key && title_of(datum);
+  if (!word) return place;
+  return (Place){word->text, word->table, word->line, .is_verbatim = datum->kind == DATUM_STRING,
+                 .is_record = datum->kind == DATUM_TABLE};
 }
 
 uint32_t datum_line(const Datum *datum) {
