@@ -16,8 +16,8 @@ local function with_bits(op, mask)
   return ("(bitcast (%s (int<{width(root)}> (bitcast $1)) %s))"):format(op, mask)
 end
 
-local sign = "(shl 1 {width(root) - 1})"
-local signed_limit = "(xor (sra $1 {width(root) - 1}) (not " .. sign .. "))"
+local sign = "(shl 1 (i32 {width(root) - 1}))"
+local signed_limit = "(xor (sra $1 (i32 {width(root) - 1})) (not " .. sign .. "))"
 local carry_in = "(setne $3 0)"
 local glue_in = "(setne (i32 (bitcast $3)) 0)"
 
@@ -75,7 +75,7 @@ return {
   ssubo = { "(sub $1 $2)", "(xor (setlt (sub $1 $2) 0) (setlt $1 $2))" },
   uaddo = { "(add $1 $2)", "(setult (add $1 $2) $1)" },
   usubo = { "(sub $1 $2)", "(setult $1 $2)" },
-  smulo = { "(mul $1 $2)", "(setne (mulhs $1 $2) (sra (mul $1 $2) {width(root) - 1}))" },
+  smulo = { "(mul $1 $2)", "(setne (mulhs $1 $2) (sra (mul $1 $2) (i32 {width(root) - 1})))" },
   umulo = { "(mul $1 $2)", "(setne (mulhu $1 $2) 0)" },
   saddsat = "(select (saddo $1 $2):1 " .. signed_limit .. " (add $1 $2))",
   ssubsat = "(select (ssubo $1 $2):1 " .. signed_limit .. " (sub $1 $2))",
@@ -91,8 +91,8 @@ return {
   cttz = "(ctlz (bitreverse $1))",
   ctlz_zero_undef = "(select $1 (ctlz $1) (poison))",
   cttz_zero_undef = "(select $1 (cttz $1) (poison))",
-  build_pair = "(or (zext $1) (shl (zext $2) {width(root) // 2}))",
-  extract_element = "(trunc (select (and $2 1) (srl $1 {width(root)}) $1))",
+  build_pair = "(or (zext $1) (shl (zext $2) (i32 {width(root) // 2})))",
+  extract_element = "(trunc (select (and $2 1) (srl $1 (i32 {width(root)})) $1))",
   selectcc = "(select (setcc $1 $2 $5) $3 $4)",
 
   fneg = with_bits("xor", sign),
