@@ -29,9 +29,10 @@ Attr value_attribute(rw_value value, const char *name);
 /* rw_make, for operands that may be integers. */
 rw_value function_make(Function *function, Template template);
 
-/* Writes the path of a file that lies beside the program or library that holds this code, or beside
- * a folder above it. Returns false if there is none. */
-bool find_own_file(const char *relative_path, char *path, size_t size);
+/* Looks for a file in the folders above the file `start`, nearest first, or if that is NULL above
+ * the program or library that holds this code. `names` ends with NULL. Writes the path, in at most
+ * PATH_MAX bytes, and returns whether there is one. */
+bool find_own_file(const char *start, const char *const *names, char *path);
 /* Fills the module from its source, which is LLVM IR. */
 void read_llvm(Module *module);
 

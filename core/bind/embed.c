@@ -10,15 +10,15 @@ void bind_prepare_state(lua_State *lua) {
   static const luaL_Reg modules[] = {
       {"rewrite.core", luaopen_rewrite_core}, {"lpeg", luaopen_lpeg}, {0}};
   static const char entry[] = "rewrite/init.lua";
+  static const char *const names[] = {"lua/rewrite/init.lua", "share/lua/5.4/rewrite/init.lua",
+                                      NULL};
   luaL_openlibs(lua);
   luaL_getsubtable(lua, LUA_REGISTRYINDEX, LUA_PRELOAD_TABLE);
   luaL_setfuncs(lua, modules, 0);
   lua_pop(lua, 1);
 
   char path[PATH_MAX];
-  if (!find_own_file("lua/rewrite/init.lua", path, sizeof path) &&
-      !find_own_file("share/lua/5.4/rewrite/init.lua", path, sizeof path))
-    return;
+  if (!find_own_file(NULL, names, path)) return;
   path[strlen(path) - strlen(entry)] = '\0';
   lua_getglobal(lua, "package");
   lua_pushfstring(lua, "%s?.lua;%s?/init.lua;", path, path);
@@ -50,7 +50,9 @@ static int load_request(lua_State *lua) {
   bind_prepare_state(lua);
   lua_getglobal(lua, "require");
   lua_pushliteral(lua, "rewrite.loader");
-  lua_call(lua, 1, 1);
+  lua_call(lua, 1, 2);
+  request->engine->loader_path = lua_tostring(lua, -1);
+  lua_rawsetp(lua, LUA_REGISTRYINDEX, &request->engine->loader_path); /* keeps the string */
   lua_getfield(lua, -1, "read");
   lua_newtable(lua);
   for (size_t i = 0; i < request->count; i++) {

@@ -32,6 +32,8 @@ typedef struct rw_engine {
   struct Machine *machine; /* NULL unless they have a target */
   void *owned; /* something of the binding's, which `finalize` frees before the engine goes */
   void (*finalize)(struct rw_engine *engine);
+  /* Where Lua found the rule loader, which leads a statically linked host to the other files. */
+  const char *loader_path;
 } Engine;
 
 /* Returns NULL if memory ran out. A NULL allocator stands for realloc. */
