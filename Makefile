@@ -4,8 +4,10 @@
 # make check    runs the tests on the plain build alone; here and above, T=PATH chooses some
 # make lint     runs the formatter's check and the linters
 # make bench    times the engine beside its peers; BENCH='startup --runs 3' chooses parts and options
+# make install  installs under PREFIX, staged in DESTDIR; there are also uninstall and dist
 
 BUILD ?= build
+PREFIX ?= /usr/local
 CFLAGS ?= -O2 -g
 OBJCOPY ?= objcopy
 LUA_CFLAGS ?= $(shell pkg-config --silence-errors --cflags lua5.4)
@@ -16,6 +18,8 @@ LLVM_CONFIG ?= $(shell command -v llvm-config-19 || command -v llvm-config)
 LUA_CFLAGS := $(LUA_CFLAGS)
 LLVM_CONFIG := $(LLVM_CONFIG)
 
+VERSION = $(shell sed -n 's/^.define RW_VERSION "\(.*\)"/\1/p' core/include/rewrite.h)
+NEEDS := build
 SONAME := librewrite.so.0
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wno-missing-field-initializers
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
@@ -74,7 +78,7 @@ $(BUILD)/%.o: %.c | $(BUILD)/packages.ok
 	$(CC) $(SOURCE_FLAGS) $(CODE_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
 
 $(BUILD)/packages.ok:
-	@CC='$(CC)' LUA_CFLAGS='$(LUA_CFLAGS)' LPEG_LIBS='$(LPEG_LIBS)' scripts/packages check build
+	@CC='$(CC)' LUA_CFLAGS='$(LUA_CFLAGS)' LPEG_LIBS='$(LPEG_LIBS)' scripts/packages check $(NEEDS)
 	@mkdir -p $(@D) && touch $@
 
 clean:
@@ -82,19 +86,21 @@ clean:
 
 # Trying and testing. A second make does the building, so that it sees what was just installed.
 
+BUILD_QUIETLY = echo Building... >&2 && $(MAKE) $(PARALLEL) --silent
+
 .PHONY: demo test check testable sanitized bench
 demo:
 	@scripts/packages install build
-	@$(MAKE) $(PARALLEL) $(BUILD)/rewrite
+	+@$(BUILD_QUIETLY) all
 	$(BUILD)/rewrite --rules rules/arm.lua examples/input.dag
 
 test:
 	@scripts/packages install build test
-	@$(MAKE) $(PARALLEL) testable sanitized
+	+@$(BUILD_QUIETLY) testable sanitized
 	@scripts/run-tests --build $(BUILD) --sanitized $(BUILD)/sanitized $T
 
 check:
-	@$(MAKE) $(PARALLEL) testable
+	+@$(BUILD_QUIETLY) testable
 	@scripts/run-tests --build $(BUILD) $T
 
 testable: all $(UNIT_TESTS)
@@ -109,8 +115,62 @@ $(UNIT_TESTS): %: %.o $(BINDING) $(CORE)
 
 bench:
 	@scripts/packages check build bench
-	@$(MAKE) $(PARALLEL) all
+	+@$(BUILD_QUIETLY) all
 	@scripts/bench/run.py --build $(BUILD) $(BENCH)
+
+# Installing. The products find each other by relative paths, so only rewrite.pc holds PREFIX.
+
+DEST = $(DESTDIR)$(PREFIX)
+DIST_FILES := Makefile LICENSE README.md $(wildcard *.rockspec) .ci .clang-format .clang-tidy \
+  .gitignore .luacheckrc .luarc.json core docs examples lua rules scripts targets tests
+MANUAL := $(DEST)/share/man/man1/rewrite.1
+COMPLETION := $(DEST)/share/bash-completion/completions/rewrite
+RULE_SETS := $(sort $(wildcard rules/*.lua))
+DESCRIPTIONS := $(BUILD)/rewrite.man $(BUILD)/rewrite.bash
+
+# Installs the Lua files in the folders $1 under the folder $2.
+install_lua = for file in $$(find $1 -name '*.lua'); do \
+  install -Dm644 $$file "$2/$${file\#lua/}" || exit; done
+
+.PHONY: install uninstall module install-rock dist
+install: all $(DESCRIPTIONS)
+	install -Dm755 $(BUILD)/rewrite -t "$(DEST)/bin"
+	install -Dm644 core/include/rewrite.h -t "$(DEST)/include"
+	install -Dm644 $(BUILD)/$(SONAME) $(BUILD)/librewrite.a -t "$(DEST)/lib"
+	ln -sf $(SONAME) "$(DEST)/lib/librewrite.so"
+	install -Dm644 $(MODULE) -t "$(DEST)/lib/lua/5.4/rewrite"
+	$(if $(LLVM_PLUGIN),install -Dm644 $(LLVM_PLUGIN) -t "$(DEST)/lib/rewrite")
+	$(call install_lua,lua,$(DEST)/share/lua/5.4)
+	$(call install_lua,rules targets,$(DEST)/share/rewrite)
+	install -Dm644 $(BUILD)/rewrite.man "$(MANUAL)"
+	install -Dm644 $(BUILD)/rewrite.bash "$(COMPLETION)"
+	{ echo "prefix=$(PREFIX)" | sed 's/ /\\ /g'; \
+	  sed 's|@VERSION@|$(VERSION)|; s|@LIBS@|$(LPEG_LIBS) $(LUA_LIBS)|' scripts/rewrite.pc.in; } | \
+	  install -Dm644 /dev/stdin "$(DEST)/lib/pkgconfig/rewrite.pc"
+	@case "$$(id -u):$(DEST)" in 0:/usr | 0:/usr/local) ldconfig ;; esac
+
+uninstall:
+	rm -f "$(DEST)/bin/rewrite" "$(DEST)/include/rewrite.h" "$(DEST)/lib/pkgconfig/rewrite.pc" \
+	  $(foreach name,$(SONAME) librewrite.so librewrite.a,"$(DEST)/lib/$(name)") \
+	  "$(MANUAL)" "$(COMPLETION)"
+	rm -rf $(foreach folder,lib lib/lua/5.4 share share/lua/5.4,"$(DEST)/$(folder)/rewrite")
+
+$(DESCRIPTIONS): scripts/describe-cli.lua $(wildcard lua/rewrite/cli/*.lua) $(RULE_SETS) $(MODULE)
+	@scripts/packages check install
+	LUA_PATH_5_4='lua/?.lua;lua/?/init.lua;;' LUA_CPATH_5_4='$(BUILD)/rewrite-lua/?.so;;' \
+	  lua5.4 $< $(subst .,,$(suffix $@)) $(basename $(notdir $(RULE_SETS))) >$@
+
+# For the rockspec, which gives LUADIR and LIBDIR.
+module: $(MODULE) $(LLVM_PLUGIN)
+install-rock: module
+	install -Dm644 $(MODULE) $(LLVM_PLUGIN) -t "$(LIBDIR)/rewrite"
+	$(call install_lua,lua,$(LUADIR))
+	$(call install_lua,rules targets,$(LUADIR)/rewrite)
+
+dist:
+	@mkdir -p $(BUILD)
+	tar -czf $(BUILD)/rewrite-$(VERSION).tar.gz --transform 's|^|rewrite-$(VERSION)/|S' \
+	  --sort=name --owner=0 --group=0 --exclude=__pycache__ $(wildcard $(DIST_FILES))
 
 # Linting
 

@@ -144,11 +144,13 @@ end
 
 local function show(heading, remarks)
   print(heading)
-  for i = 1, math.min(#remarks, LINES_PER_FAILURE) do
-    print("    " .. remarks[i])
-  end
-  if #remarks > LINES_PER_FAILURE then
-    print(("    ... and %d more lines"):format(#remarks - LINES_PER_FAILURE))
+  local half = LINES_PER_FAILURE // 2
+  for i, remark in ipairs(remarks) do
+    if i <= half or i > #remarks - half then
+      print("    " .. remark)
+    elseif i == half + 1 then
+      print(("    ... %d more lines ..."):format(#remarks - LINES_PER_FAILURE))
+    end
   end
 end
 
