@@ -109,12 +109,26 @@ static void skip_register_name(Scanner *scanner) {
   scanner->at = past_word(scanner->at);
 }
 
+/* An external symbol is not escaped, and inline assembly is one, with its quotes and line breaks.
+ */
+static void skip_external_symbol(Scanner *scanner) {
+  for (const char *at = scanner->at + 1; *at; at++) {
+    scanner->line += *at == '\n';
+    if (*at != '\'' || !strchr(",[#;)\n", *past_blanks(at + 1))) continue;
+    scanner->at = at + 1;
+    return;
+  }
+  scan_fail(scanner, scanner->at, "this quotation is not closed; the line was cut");
+}
+
 /* Passes the payload that is joined to the name, the types or the last flag, if there is one. */
 static bool skip_joined_payload(Scanner *scanner) {
   if (*scanner->at == ':') {
     scanner->at++;
     scan_type(scanner);
-  } else if (*scanner->at == '<' || *scanner->at == '\'') {
+  } else if (*scanner->at == '\'') {
+    skip_external_symbol(scanner);
+  } else if (*scanner->at == '<') {
     scan_skip_group(scanner);
     skip_offset(scanner);
   } else {

@@ -201,10 +201,7 @@ static void check_for_damage(Log *log, Span line) {
   const char *end = parse_id(at, &id);
   bool is_definition = end && (*end == ':' ? !is_digit(end[1]) : span_find(line, " = ") != NULL);
   if (is_definition && (is_inside || (!log->listings.count && *at == 't'))) {
-    scanner->at = at;
-    read_node_line(scanner, log->store, &(NodeLine){0});
-    /* It is whole, and was only missed for having a type that is not in ASCII. */
-    take_node(log, line, (Place){at, scanner->line});
+    take_node(log, line, (Place){at, scanner->line}); /* reading it will say what is wrong */
   } else if (log->follows_node && continues_node(at)) {
     scan_fail(scanner, at, "this continues the line above, which was wrapped; join the two");
   }
@@ -234,7 +231,12 @@ ListingList find_listings(Scanner *scanner, LineStore *store, bool in_comments) 
   uint32_t number = scanner->line;
   for (Span line = {scanner->at}; *line.start; number++) {
     line.end = line_end(line.start);
+    scanner->at = line.start;
     take_line(&log, line, number, in_comments);
+    if (scanner->at > line.end) { /* the node took several lines */
+      line.end = line_end(scanner->at);
+      number = scanner->line;
+    }
     line.start = line.end + (*line.end == '\n');
   }
   if (log.listings.count && !vec_last(&log.listings).lines.count) log.listings.count--;

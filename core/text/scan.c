@@ -136,7 +136,7 @@ void scan_skip_group(Scanner *scanner) {
   const char *at = scanner->at;
   size_t depth = 0;
   do {
-    if (*at == '"' || *at == '`' || (*at == '\'' && !depth)) at = quotation_end(at);
+    if (*at == '"' || *at == '`') at = quotation_end(at);
     switch (*at++) {
     case '<':
     case '(':
