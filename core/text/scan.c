@@ -144,7 +144,7 @@ void scan_skip_group(Scanner *scanner) {
     case '>':
     case ')':
     case ']': depth -= depth > 0; break;
-    case '-': at += *at == '>'; break;
+    case '-': at += *at == '>' && strchr(" )", at[-2]); break; /* an arrow closes nothing */
     case '\n':
     case '\0':
       scan_fail(scanner, scanner->at, "this '%c' is not closed; the line was cut or wrapped",
