@@ -50,6 +50,7 @@ void bind_open_rules(lua_State *lua);
 void bind_open_graphs(lua_State *lua);
 void bind_open_nodes(lua_State *lua);
 void bind_open_system(lua_State *lua);
+void bind_open_interpreter(lua_State *lua);
 /* Makes the metatable "rewrite.NAME". The methods, to which Lua code may add, are the field NAME of
  * the module on the stack, and the upvalue of each metamethod. */
 void bind_new_class(lua_State *lua, const char *name, const luaL_Reg *metamethods,
@@ -74,6 +75,10 @@ int bind_recall(lua_State *lua, const void *pointer);
 
 /* Raises the engine's last error. */
 int bind_raise(lua_State *lua, const Engine *engine);
+/* Runs `compute` in the core, then pushes what `push` returns, which gets `data` as its argument
+ * while the pool is still alive. Raises the error of either. */
+void push_computed(lua_State *lua, Engine *engine, void (*compute)(void *data, Pool *pool),
+                   lua_CFunction push, void *data);
 /* Pushes the text that `write` adds, or raises its error. */
 void push_text(lua_State *lua, Engine *engine, void (*write)(Text *out, void *data), void *data);
 
@@ -85,6 +90,8 @@ const Datum *datum_from_lua(lua_State *lua, int index, int functions, Engine *en
 LuaHost *lua_host_new(Engine *engine, lua_State *lua);
 
 /* Each sets a field of the table on top of the stack. */
+
+void bind_set_strings(lua_State *lua, const char *key, const char *const *strings, uint32_t count);
 
 static inline void bind_set_string(lua_State *lua, const char *key, const char *value) {
   lua_pushstring(lua, value);

@@ -36,26 +36,54 @@ int bind_raise(lua_State *lua, const Engine *engine) {
   return lua_error(lua);
 }
 
-static int push_bytes(lua_State *lua) {
-  const Text *text = lua_touserdata(lua, 1);
-  lua_pushlstring(lua, text->bytes, text->length);
-  return 1;
-}
-
-static bool try_push_text(lua_State *lua, Engine *engine, void (*write)(Text *, void *),
-                          void *data) {
+static bool try_push(lua_State *lua, Engine *engine, void (*compute)(void *, Pool *),
+                     lua_CFunction push, void *data) {
   API_BEGIN(engine, false);
-  Text text = {.pool = pool_scratch(&engine->context)};
-  write(&text, data);
-  lua_pushcfunction(lua, push_bytes);
-  lua_pushlightuserdata(lua, &text);
-  if (lua_pcall(lua, 1, 1, 0) != LUA_OK) fail_out_of_memory(&engine->context);
+  compute(data, pool_scratch(&engine->context));
+  lua_pushcfunction(lua, push);
+  lua_pushlightuserdata(lua, data);
+  int status = lua_pcall(lua, 1, 1, 0);
+  if (status == LUA_ERRRUN && lua_type(lua, -1) == LUA_TSTRING)
+    fail_verbatim(&engine->context, lua_tostring(lua, -1));
+  if (status != LUA_OK) fail_out_of_memory(&engine->context);
   API_END(engine);
   return true;
 }
 
+void push_computed(lua_State *lua, Engine *engine, void (*compute)(void *data, Pool *pool),
+                   lua_CFunction push, void *data) {
+  if (!try_push(lua, engine, compute, push, data)) bind_raise(lua, engine);
+}
+
+typedef struct Writing {
+  void (*write)(Text *out, void *data);
+  void *data;
+  Text text;
+} Writing;
+
+static void write_text(void *data, Pool *pool) {
+  Writing *writing = data;
+  writing->text.pool = pool;
+  writing->write(&writing->text, writing->data);
+}
+
+static int push_bytes(lua_State *lua) {
+  const Writing *writing = lua_touserdata(lua, 1);
+  lua_pushlstring(lua, writing->text.bytes, writing->text.length);
+  return 1;
+}
+
 void push_text(lua_State *lua, Engine *engine, void (*write)(Text *out, void *data), void *data) {
-  if (!try_push_text(lua, engine, write, data)) bind_raise(lua, engine);
+  push_computed(lua, engine, write_text, push_bytes, &(Writing){write, data});
+}
+
+void bind_set_strings(lua_State *lua, const char *key, const char *const *strings, uint32_t count) {
+  lua_createtable(lua, (int)count, 0);
+  for (uint32_t i = 0; i < count; i++) {
+    lua_pushstring(lua, strings[i]);
+    lua_rawseti(lua, -2, i + 1);
+  }
+  lua_setfield(lua, -2, key);
 }
 
 int luaopen_rewrite_core(lua_State *lua) {
@@ -71,5 +99,6 @@ int luaopen_rewrite_core(lua_State *lua) {
   bind_open_graphs(lua);
   bind_open_nodes(lua);
   bind_open_system(lua);
+  bind_open_interpreter(lua);
   return 1;
 }

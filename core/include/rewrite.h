@@ -128,6 +128,23 @@ RW_API char *rw_graph_emit(rw_graph *graph, const char *form, size_t *length);
 /* Takes NULL. The engine must still be alive, or have a graph. */
 RW_API void rw_text_free(rw_engine *engine, char *text);
 
+/* Zeroed, it runs the only function, or `main`, with no arguments and no limit. */
+typedef struct rw_run {
+  const char *function;
+  const char *const *arguments; /* as `rewrite run` takes them */
+  size_t argument_count;
+  uint64_t max_steps;
+  void (*write)(void *data, const char *bytes, size_t length); /* gets what the program prints */
+  void *data;
+  const volatile int *interrupt; /* fails the run once it is not 0 */
+  bool has_exited;               /* is set, with `status`, if the program called `exit` */
+  int status;
+} rw_run;
+
+/* Interprets the graph, and returns a line for each result. Free it with rw_text_free. Undefined
+ * behaviour is a failure. */
+RW_API char *rw_graph_run(const rw_graph *graph, rw_run *run);
+
 typedef struct rw_stats {
   double stage_ms[4]; /* by rw_stage */
   double schedule_ms, allocate_ms, emit_ms;

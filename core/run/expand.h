@@ -12,10 +12,14 @@
 
 #include "run/compose.h"
 
-/* Start one with its first two fields. */
+struct Expansion;
+
+/* Start one with its first two fields, or four. */
 typedef struct Expander {
   Graph *graph;
   bool big_endian;
+  bool (*build_meaning)(struct Expansion *); /* in place of meaning_expand, if set */
+  void *host;
   ValueList effects; /* those of the expansions so far, in order; the user may empty it */
   ValueList expansions;
   unsigned depth;

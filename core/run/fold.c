@@ -27,12 +27,6 @@ static bool is_foldable(const Graph *graph, Value node) {
   return true;
 }
 
-static Value make_constant(Graph *graph, Type type, const Cell *cells) {
-  uint64_t words[MAX_CELLS];
-  for (uint32_t i = 0; i < type_cells(graph->engine, type); i++) words[i] = cells[i].bits;
-  return graph_wide_constant(graph, type, words);
-}
-
 static bool fold_narrow(Graph *graph, Value node, const Primitive *primitive, Value *result) {
   Cell cells[3];
   const Cell *in[] = {cells, cells + 1, cells + 2};
@@ -90,7 +84,7 @@ static bool fold_by_expanding(Graph *graph, Value node, Value *results, Pool *po
   vec_each(effect, &expander.effects)
     if (!evaluate(&scratch, *effect, &known)) return false;
   for (uint32_t i = 0; i < count; i++)
-    results[i] = make_constant(graph, value_type(graph, node + i), values[i]);
+    results[i] = constant_of_cells(graph, value_type(graph, node + i), values[i]);
   return true;
 }
 

@@ -120,17 +120,16 @@ static void read_arguments(const Function *function, StringList texts, Wholes wh
   }
 }
 
-static StringList write_results(const Engine *engine, Wholes wholes, Pool *pool) {
-  StringList texts = {0};
+static void write_results(const Engine *engine, Wholes wholes, Invocation *invocation, Pool *pool) {
   vec_each(whole, &wholes.list) {
     Cell *value = NEW_ARRAY(pool, Cell, type_cells(engine, whole->type));
     join(whole, wholes.cells, value);
     wholes.cells += whole->cell_count;
     Text text = {.pool = pool};
     cells_write(&text, engine, whole->type, value);
-    vec_push(pool, &texts, text_string(&text));
+    vec_push(pool, &invocation->results, text_string(&text));
+    vec_push(pool, &invocation->types, type_name(engine, whole->type));
   }
-  return texts;
 }
 
 /* A byte is two hexadecimal digits, or "??" for poison. Returns where they start. */
@@ -178,6 +177,6 @@ void invoke(const Module *module, Invocation *invocation, Pool *pool) {
   invocation->outcome = interpreter_call(interpreter, function, arguments.cells, results.cells);
   outcome_check(interpreter, invocation->outcome);
   if (invocation->outcome.kind == RUN_FINISHED)
-    invocation->results = write_results(module->engine, results, pool);
+    write_results(module->engine, results, invocation, pool);
   vec_each(range, &invocation->memory) *range = show_memory(interpreter, *range);
 }

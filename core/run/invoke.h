@@ -13,7 +13,7 @@ typedef struct Invocation {
   StringList memory; /* each "ADDRESS=HEX"; the run replaces each by what is there afterwards */
   RunOptions options;
 
-  StringList results;
+  StringList results, types;
   Outcome outcome; /* RUN_FINISHED or RUN_EXITED */
   const Interpreter *interpreter;
 } Invocation;

@@ -38,6 +38,7 @@ void wide_negate(Cell *value, uint32_t bits);
 /* Clears the bits above the width. */
 void wide_trim(Cell *value, uint32_t bits);
 void wide_set_constant(Cell *out, const Graph *graph, Value constant);
+Value constant_of_cells(Graph *graph, Type type, const Cell *cells);
 /* The position of the highest set bit, plus one. */
 uint32_t wide_length(const Cell *value, uint32_t bits);
 /* Bits `start` to `start + 63`, with zeros beyond either end. */

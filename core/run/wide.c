@@ -28,6 +28,12 @@ void wide_set_constant(Cell *out, const Graph *graph, Value constant) {
   wide_trim(out, bits);
 }
 
+Value constant_of_cells(Graph *graph, Type type, const Cell *cells) {
+  uint64_t words[MAX_CELLS];
+  for (uint32_t i = 0; i < type_cells(graph->engine, type); i++) words[i] = cells[i].bits;
+  return graph_wide_constant(graph, type, words);
+}
+
 uint32_t wide_length(const Cell *value, uint32_t bits) {
   for (uint32_t i = cells_for_bits(bits); i--;) {
     uint64_t word = zero_extend((int64_t)value[i].bits, bits - 64 * i);

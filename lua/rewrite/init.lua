@@ -119,4 +119,21 @@ function Rules:apply(graph, options)
   return graph
 end
 
+---@class rewrite.Graph
+local Graph = core.graph
+
+---Interprets the graph's only function, or `main`, and returns its results.
+---@param ... number|string|boolean
+---@return number|string ...
+function Graph:run(...)
+  return require("rewrite.run").values(self, ...)
+end
+
+---The same with options, and all that can be said of the run.
+---@param options rewrite.RunOptions
+---@return rewrite.RunReport
+function Graph:execute(options)
+  return require("rewrite.run").execute(self, options)
+end
+
 return rw

@@ -6,12 +6,12 @@ local parser = {}
 
 ---The commands besides the main job. Each is the module `rewrite.cli.NAME`, which has
 ---`define(command)` to add its options and `run(options)` to return its exit status.
-parser.commands = {}
+parser.commands = { "run" }
 
 ---@param text string
 ---@return integer?
 ---@return string?
-local function count(text)
+function parser.count(text)
   local number = text:find "^%d+$" and math.tointeger(tonumber(text))
   return number or nil, not number and ("'%s' is not a count"):format(text) or nil
 end
@@ -42,7 +42,7 @@ local function define_main_job(command)
     .. "target, else dag."):argname "FORM":choices { "asm", "dag", "expr", "json", "dot" }
   parser.add_stage_option(command)
   command:flag("--trace", "Show each rewrite on standard error.")
-  command:option("--max-rewrites", "Stop combining after N rewrites."):argname "N":convert(count)
+  command:option("--max-rewrites", "Stop combining after N rewrites."):argname "N":convert(parser.count)
   command:flag("--stats", "Show times and counts on standard error.")
   command:option("--stats-json", "Write them to a file."):argname "FILE"
   command:flag("--version", "Show the version and exit."):action(function()
