@@ -113,6 +113,10 @@ sanitized:
 $(UNIT_TESTS): %: %.o $(BINDING) $(CORE)
 	$(LINK) $(LPEG_LIBS) $(LUA_LIBS) -lm -pthread
 
+# See scripts/fuzz.
+$(basename $(call objects_of,tests/fuzz/*.c)): %: %.o $(BINDING) $(CORE)
+	$(LINK) -fsanitize=fuzzer $(LPEG_LIBS) $(LUA_LIBS) -lm
+
 bench:
 	@scripts/packages check build bench
 	+@$(BUILD_QUIETLY) all
