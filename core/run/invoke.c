@@ -164,6 +164,37 @@ static const char *show_memory(Interpreter *interpreter, const char *text) {
   return text_string(&out);
 }
 
+static int compare_keys(const void *left, const void *right) {
+  uint64_t a = *(const uint64_t *)left;
+  uint64_t b = *(const uint64_t *)right;
+  return (a > b) - (a < b);
+}
+
+/* Runs the constructors by priority and then as listed, or the destructors the other way round,
+ * until one does not finish. */
+static Outcome run_initializers(const Module *module, Interpreter *interpreter, bool at_exit,
+                                Pool *pool) {
+  uint32_t count = module->initializers.count;
+  uint64_t *keys = NEW_ARRAY(pool, uint64_t, count);
+  for (uint32_t i = 0; i < count; i++)
+    keys[i] = (uint64_t)module->initializers.at[i].priority << 32 | i;
+  qsort(keys, count, sizeof *keys, compare_keys);
+  Outcome outcome = {RUN_FINISHED};
+  for (uint32_t i = 0; i < count && outcome.kind == RUN_FINISHED; i++) {
+    Initializer next = module->initializers.at[(uint32_t)keys[at_exit ? count - 1 - i : i]];
+    if (next.at_exit != at_exit) continue;
+    const char *name = symbol_text(module->engine, next.function);
+    const Function *function = find_function(module, name, pool);
+    Signature signature = signature_of(module->engine, function->signature);
+    if (signature.argument_count || signature.result_count)
+      fail(&module->engine->context, "cannot run '%s' around 'main': it takes or returns values",
+           name);
+    outcome = interpreter_call(interpreter, function, &(Cell){0}, &(Cell){0});
+  }
+  outcome_check(interpreter, outcome);
+  return outcome;
+}
+
 void invoke(const Module *module, Invocation *invocation, Pool *pool) {
   const Function *function = find_function(module, invocation->function, pool);
   Signature signature = signature_of(module->engine, function->signature);
@@ -174,8 +205,12 @@ void invoke(const Module *module, Invocation *invocation, Pool *pool) {
   Interpreter *interpreter = interpreter_new(module, invocation->options, pool);
   invocation->interpreter = interpreter;
   vec_each(range, &invocation->memory) set_memory(interpreter, *range);
-  invocation->outcome = interpreter_call(interpreter, function, arguments.cells, results.cells);
+  bool is_program = function->global->name == intern(module->engine, "main");
+  if (is_program) invocation->outcome = run_initializers(module, interpreter, false, pool);
+  if (!is_program || invocation->outcome.kind == RUN_FINISHED)
+    invocation->outcome = interpreter_call(interpreter, function, arguments.cells, results.cells);
   outcome_check(interpreter, invocation->outcome);
+  if (is_program) run_initializers(module, interpreter, true, pool);
   if (invocation->outcome.kind == RUN_FINISHED)
     write_results(module->engine, results, invocation, pool);
   vec_each(range, &invocation->memory) *range = show_memory(interpreter, *range);
