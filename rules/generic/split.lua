@@ -110,6 +110,9 @@ return {
   -- No low half is below 0, nor above all ones. The first decides < and >=, the second > and <=.
   { name = "setcc-split-by-high", "(setcc $a imm:$c cond:$cc)", "(setcc (high_half $a) (high_half $c) $cc)", priority = 1,
     when = "is_split(a) and not " .. IS_EQUALITY .. " and sext(c, width(a) // 2) == ((cc & 7 == 2 or cc & 7 == 5) and -1 or 0)" },
+  -- The same for the tests of the sign, at widths whose constants a condition cannot read.
+  { name = "negative-split", "(setlt $a 0)", "(setlt (high_half $a) 0)", priority = 1, when = "is_split(a)" },
+  { name = "not-negative-split", "(setgt $a -1)", "(setgt (high_half $a) -1)", priority = 1, when = "is_split(a)" },
 
   { name = "select-split-condition", "(select $c $a $b)", "(select (setne $c 0) $a $b)", when = "is_split(c)" },
   { name = "brcond-split", "(brcond $c $to)", "(brcond (setne $c 0) $to)", when = "is_split(c)" },
