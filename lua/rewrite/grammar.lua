@@ -137,7 +137,8 @@ local as_condition = lpeg.Cmt(lpeg.Carg(1), function(_, _, is_condition)
   return is_condition
 end)
 rules[1] = as_condition * space * V "condition" * (-1 + fail "expected an operator")
-  + V "patterns" * (-1 + #P ")" * fail "nothing is open for this to close" + fail "expected a pattern")
+  + V "patterns" * (-1 + #P ")" * fail "nothing is open for this to close"
+    + fail "expected a pattern")
 local grammar = P(rules)
 
 local function report(is_parsed, first, ...)

@@ -39,7 +39,8 @@ local function fail_at(file, line, message, needle)
     if number == line then
       local start = needle and text:find(needle, 1, true) or text:find "%S" or 1
       local indent = text:sub(1, start - 1):gsub("[\128-\191]", ""):gsub("[^\t]", " ")
-      error(("%s:%d:%d: error: %s\n%s\n%s^"):format(file.name, line, #indent + 1, message, text, indent), 0)
+      error(("%s:%d:%d: error: %s\n%s\n%s^")
+        :format(file.name, line, #indent + 1, message, text, indent), 0)
     end
   end
   error(("%s:%d:1: error: %s"):format(file.name, line, message), 0)
@@ -78,7 +79,8 @@ end
 local function run(file)
   local source = "@" .. file.name
   -- As `lua` does, pass over a first line such as `#!/usr/bin/env lua`.
-  local chunk, message = load(file.text:gsub("^#[^\n]*", ""), source, "t", setmetatable({}, { __index = _G }))
+  local text = file.text:gsub("^#[^\n]*", "")
+  local chunk, message = load(text, source, "t", setmetatable({}, { __index = _G }))
   if not chunk then
     return fail_in(file, message)
   end
@@ -208,16 +210,18 @@ local function add(list, file, earlier)
   if list.numbers[file] then
     return list.numbers[file] --[[@as integer]]
   elseif type(file.value) ~= "table" then
-    error(("%s: error: a rule file must return a table, not %s"):format(file.name, type(file.value)), 0)
+    error(("%s: error: a rule file must return a table, not %s")
+      :format(file.name, type(file.value)), 0)
   end
   list.numbers[file] = false
   local includes, specs = { earlier }, file.value.include or {}
   for _, spec in ipairs(type(specs) == "table" and specs or { specs }) do
     if type(spec) ~= "string" and type(spec) ~= "table" then
-      error(("%s: error: an include is a name, a path or a table, not %s"):format(file.name, type(spec)), 0)
+      error(("%s: error: an include is a name, a path or a table, not %s")
+        :format(file.name, type(spec)), 0)
     end
-    local included = type(spec) == "table" and (list.numbers[spec] or { name = file.name, path = file.path, text = file.text, value = spec })
-      or open(spec, file)
+    local included = type(spec) == "string" and open(spec, file)
+      or { name = file.name, path = file.path, text = file.text, value = spec }
     if list.numbers[included] == false then
       fail_at_string(file, tostring(spec), "this file includes itself, directly or through others")
     end
@@ -247,7 +251,8 @@ function loader.read(specs, text, accepts_unknown)
       local number = add(list, file, earlier)
       earlier = math.max(earlier or 0, number)
     end
-    return { list, { "<meanings>", nil, require "rewrite.meanings", {} }, { parse }, accepts_unknown }
+    local meanings = { "<meanings>", nil, require "rewrite.meanings", {} }
+    return { list, meanings, { parse }, accepts_unknown }
   end, true)
 end
 

@@ -36,11 +36,13 @@ local function each_record(list, visit)
   end
   for key, item in pairs(list) do
     if math.type(key) ~= "integer" or type(item) ~= "table" then
-      error(("expected a list of records, but this one has %s under '%s'"):format(type(item), key), 0)
+      error(("expected a list of records, but this one has %s under '%s'")
+        :format(type(item), key), 0)
     end
   end
   for index = 1, #list do
-    each_record(list[index] or error(("item %d of a list of records is nil"):format(index), 0), visit)
+    local item = list[index] or error(("item %d of a list of records is nil"):format(index), 0)
+    each_record(item, visit)
   end
 end
 

@@ -65,7 +65,8 @@ local special_floats = { inf = math.huge, ["-inf"] = -math.huge, nan = 0 / 0 }
 local function as_value(text, type)
   if type:find "^b?f%d" then
     local number = special_floats[text] or tonumber(text)
-    return number and type == "f32" and string.unpack("f", string.pack("f", number)) or number or text
+    return number and type == "f32" and string.unpack("f", string.pack("f", number))
+      or number or text
   end
   local integer = not type:find "^v" and tonumber(text)
   return math.type(integer) == "integer" and tostring(integer) == text and integer or text

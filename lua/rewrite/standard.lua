@@ -94,7 +94,8 @@ local comparison = multiclass {
   params = { "code" },
   { "", "$a $b", "(setcc $a $b <code>)" },
 }
-for code in ("oeq ogt oge olt ole one o uo ueq ugt uge ult ule une eq gt ge lt le ne"):gmatch "%a+" do
+local codes = "oeq ogt oge olt ole one o uo ueq ugt uge ult ule une eq gt ge lt le ne"
+for code in codes:gmatch "%a+" do
   add(comparison("set" .. code, "SET" .. code:upper()))
 end
 

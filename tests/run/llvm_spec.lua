@@ -72,7 +72,8 @@ local function float_operations(type, bits)
   local integer, list = "i" .. bits, {}
   local function add(body, result)
     local casts = ("%a = bitcast I %x to F\n%b = bitcast I %y to F\n%c = bitcast I %z to F\n"):gsub("[IF]", { I = integer, F = type })
-    local ending = ("\n%n = fcmp uno F %f, %f\n%i = bitcast F %f to I\n%r = select i1 %n, I -1, I %i"):gsub("[IF]", { I = integer, F = type })
+    local ending = ("\n%n = fcmp uno F %f, %f\n%i = bitcast F %f to I\n%r = select i1 %n, I -1, I %i")
+      :gsub("[IF]", { I = integer, F = type })
     table.insert(list, { casts .. (result and body or body:gsub("%%r", "%%f") .. ending), result or integer, names = "xyz" })
   end
   for _, op in ipairs(words("fadd fsub fmul fdiv frem")) do add(("%%r = %s %s %%a, %%b"):format(op, type)) end

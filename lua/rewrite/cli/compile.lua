@@ -35,7 +35,8 @@ local function choose_outputs(options, form)
     local stem = input == "-" and "out" or input:match "[^/]*$":gsub("(.)%.[^.]*$", "%1")
     local output = ("%s/%s.%s"):format(folder:gsub("/+$", ""), stem, EXTENSIONS[form] or form)
     if sources[output] then
-      common.misuse(("%s and %s would both be written to %s"):format(sources[output], input, output))
+      common.misuse(("%s and %s would both be written to %s")
+        :format(sources[output], input, output))
     elseif core.real_path(output) and core.real_path(output) == core.real_path(input) then
       common.misuse(("the output for %s would replace it"):format(input))
     end
@@ -54,14 +55,16 @@ end
 ---@param before rewrite.Node
 ---@param after rewrite.Node?
 local function trace(rule, before, after)
-  io.stderr:write(("%s: %s: %s => %s\n"):format(rule.stage, common.describe(rule), before, after or "nothing"))
+  io.stderr:write(("%s: %s: %s => %s\n")
+    :format(rule.stage, common.describe(rule), before, after or "nothing"))
 end
 
 ---@param options table
 ---@return integer status
 function compile.run(options)
   if (#options.inputs == 0) == not options.text then
-    common.misuse(options.text and "give either -e or files, not both" or "no input; give a file, - or -e TEXT")
+    common.misuse(options.text and "give either -e or files, not both"
+      or "no input; give a file, - or -e TEXT")
   end
   local start = core.clock_ms()
   local rules = common.load_rules(options)

@@ -19,8 +19,8 @@ end
 ---Adds the options that choose the rules.
 ---@param command table
 function parser.add_rule_options(command)
-  command:option("--rules", "A rule file, or a shipped set such as arm. A later one includes the earlier.")
-    :argname "RULES":count "*"
+  command:option("--rules", "A rule file, or a shipped set such as arm. "
+    .. "A later one includes the earlier."):argname "RULES":count "*"
   command:option("--features", "Turn features on and off, as in +a,-b."):argname "LIST":count "*"
 end
 
@@ -42,7 +42,8 @@ local function define_main_job(command)
     .. "target, else dag."):argname "FORM":choices { "asm", "dag", "expr", "json", "dot" }
   parser.add_stage_option(command)
   command:flag("--trace", "Show each rewrite on standard error.")
-  command:option("--max-rewrites", "Stop combining after N rewrites."):argname "N":convert(parser.count)
+  command:option("--max-rewrites", "Stop combining after N rewrites."):argname "N"
+    :convert(parser.count)
   command:flag("--stats", "Show times and counts on standard error.")
   command:option("--stats-json", "Write them to a file."):argname "FILE"
   command:flag("--version", "Show the version and exit."):action(function()
@@ -68,7 +69,8 @@ function parser.new(name)
     require("rewrite.cli." .. name).define(command)
   else
     local others = #parser.commands == 0 and ""
-      or ("Other commands, each with its own --help: %s.\n\n"):format(table.concat(parser.commands, ", "))
+      or ("Other commands, each with its own --help: %s.\n\n")
+        :format(table.concat(parser.commands, ", "))
     command:description "Rewrite compiler DAGs by rules, and select instructions for them."
       :epilog(others .. examples)
     define_main_job(command)

@@ -19,16 +19,19 @@ function run.define(command)
 Examples:
    rewrite run -e '(add $a (shl $b 2))' -- -1 0x10
    rewrite run --rules arm --count program.ll --call gcd 12 18]]
-  command:argument("words", "The input, unless there is -e; then its arguments. Put -- before negative ones.")
-    :argname "INPUT|ARG":args "*"
+  command:argument("words", "The input, unless there is -e; then its arguments. "
+    .. "Put -- before negative ones."):argname "INPUT|ARG":args "*"
   parser.add_rule_options(command)
   command:option("-e", "The input itself."):argname "TEXT":target "text":overwrite(false)
   parser.add_stage_option(command)
-  command:option("--call", "The function to run. The default is the only one, or main."):argname "NAME"
+  command:option("--call", "The function to run. The default is the only one, or main.")
+    :argname "NAME"
   command:flag("--count", "Show on standard error how often each operator ran.")
   command:option("--max-steps", "Stop after N nodes."):argname "N":convert(parser.count)
-  command:option("--memory", "Put bytes in memory, and show them afterwards."):argname "ADDRESS=HEX":count "*"
-  command:option("--undef", "The value of arbitrary bits. The default is 0."):argname "BITS":convert(bits)
+  command:option("--memory", "Put bytes in memory, and show them afterwards.")
+    :argname "ADDRESS=HEX":count "*"
+  command:option("--undef", "The value of arbitrary bits. The default is 0.")
+    :argname "BITS":convert(bits)
 end
 
 ---@param counts table<string, integer>

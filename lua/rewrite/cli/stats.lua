@@ -13,7 +13,8 @@ Totals.__index = Totals
 ---@param load_ms number
 ---@return rewrite.Totals
 function Totals.new(rules, load_ms)
-  local totals = { ms = {}, rewrites = { combine = 0, lower = 0, select = 0 }, inputs = 0, rules = #rules }
+  local rewrites = { combine = 0, lower = 0, select = 0 }
+  local totals = { ms = {}, rewrites = rewrites, inputs = 0, rules = #rules }
   for _, phase in ipairs(PHASES) do
     totals.ms[phase] = phase == "load" and load_ms or 0
   end
@@ -35,8 +36,8 @@ function Totals:table()
   local lines, total = { ("%-10s %10s %10s"):format("stage", "ms", "rewrites") }, 0
   for _, phase in ipairs(PHASES) do
     total = total + self.ms[phase]
-    lines[#lines + 1] = ("%-10s %10.3f %10s"):format(phase, self.ms[phase], self.rewrites[phase] or "")
-      :gsub(" +$", "")
+    local line = ("%-10s %10.3f %10s"):format(phase, self.ms[phase], self.rewrites[phase] or "")
+    lines[#lines + 1] = line:gsub(" +$", "")
   end
   lines[#lines + 1] = ("%-10s %10.3f\n"):format("total", total)
   return table.concat(lines, "\n")
