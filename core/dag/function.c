@@ -117,10 +117,16 @@ void function_count_uses(const Function *function, uint32_t *uses) {
   }
   bool is_used = false; /* carried down from a node's result stubs to the node */
   for (Value value = graph->nodes.count - 1; value; value--) {
+    const Node *node = graph_at(graph, value);
+    if (node_is_plain(node)) { /* operands that it lacks are 0 */
+      for (uint32_t i = 0; i < INLINE_OPERANDS; i++) uses[node->operands[i]] += uses[value] != 0;
+      continue;
+    }
     is_used |= uses[value] != 0;
     if (value_op(graph, value) == OP_RESULT) continue;
     if (is_used && !(node_is_effect(graph, value) && node_is_essential(graph, value)))
       count_operands(graph, value, uses);
     is_used = false;
   }
+  uses[0] = 0;
 }

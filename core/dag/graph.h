@@ -110,6 +110,12 @@ static inline const Node *graph_at(const Graph *graph, Value value) {
   return &graph->nodes.at[value];
 }
 
+/* Whether it is pure, with one result and one to three operands, as most nodes are. */
+static inline bool node_is_plain(const Node *node) {
+  return (node->inline_count - 1U < INLINE_OPERANDS) & (node->result_count == 1) &
+         !(node->flags & NODE_EFFECT) & (node->op != OP_RESULT);
+}
+
 static inline OpId value_op(const Graph *graph, Value value) {
   return graph_at(graph, value)->op;
 }

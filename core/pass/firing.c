@@ -21,6 +21,10 @@ void rewriter_init(Rewriter *rewriter, Function *function, Stage stage, Applicat
   rewriter->match.function = function;
   rewriter->fired = 0;
   rewriter->fuel = BASE_FUEL + FUEL_PER_NODE * (uint64_t)function->graph.nodes.count;
+  /* Room that is never touched costs nothing, and growing later would copy. */
+  Graph *graph = &function->graph;
+  vec_reserve(graph->pool, &graph->nodes, 2 * (size_t)graph->nodes.count);
+  vec_reserve(graph->pool, &graph->lines, 2 * (size_t)graph->nodes.count);
   rewriter_reset(rewriter, pool);
 }
 

@@ -27,7 +27,9 @@ typedef struct Sweep {
 
 static inline Value resolve(const Sweep *sweep, Value value) {
   Value *forward = sweep->rewriter->forward.at;
-  Value end = value;
+  Value end = forward[value];
+  if (end != IN_PROGRESS && forward[end] == end && end) return end;
+  end = value;
   while (forward[end] != end && forward[end] != UNSEEN && forward[end] != IN_PROGRESS)
     end = forward[end];
   if (end != value) forward[value] = end;
@@ -174,8 +176,8 @@ static inline void visit(Sweep *sweep, Value node) {
     rewrite(sweep, node, operands.count && is_constant(sweep->graph, operands.at[0]));
 }
 
-static void normalize(Sweep *sweep, Value start) {
-  vec_push(sweep->pool, &sweep->stack, start);
+/* Works off the stack. */
+static void normalize(Sweep *sweep) {
   while (sweep->stack.count) {
     Value node = vec_last(&sweep->stack);
     Value state = sweep->rewriter->forward.at[node];
@@ -184,6 +186,28 @@ static void normalize(Sweep *sweep, Value start) {
     else
       sweep->stack.count--;
   }
+}
+
+/* The short way through `visit`, for a plain node of the graph as it was. Its operands have
+ * had their turn, so each leads straight to its normal form. */
+static inline void normalize_plain(Sweep *sweep, Value node) {
+  Rewriter *rewriter = sweep->rewriter;
+  Graph *graph = sweep->graph;
+  const Value *before = graph_at(graph, node)->operands;
+  Value *operands = sweep->operands.at;
+  Value differences = 0;
+  for (uint32_t i = 0; i < INLINE_OPERANDS; i++)
+    differences |= before[i] ^ (operands[i] = rewriter->forward.at[before[i]]);
+  Value current = node;
+  if (differences) {
+    current = graph_remake(graph, graph, node, operands);
+    rewriter_cover_new_nodes(rewriter);
+    rewriter->forward.at[node] = current;
+    if (sweep->counts_uses) move_uses(sweep, node, 1, true, (ValueList){0});
+    if (rewriter->forward.at[current] != UNSEEN) return;
+  }
+  sweep->stack.at[sweep->stack.count++] = current;
+  rewrite(sweep, current, is_constant(graph, operands[0]));
 }
 
 static void drop_unused_effects(Sweep *sweep) {
@@ -201,8 +225,16 @@ static void drop_unused_effects(Sweep *sweep) {
 static bool sweep_function(Sweep *sweep) {
   Rewriter *rewriter = sweep->rewriter;
   Match *match = &rewriter->match;
-  for (Value node = 1, end = sweep->graph->nodes.count; node < end; node++)
-    if (rewriter->forward.at[node] == UNSEEN && is_live(sweep, node)) normalize(sweep, node);
+  vec_reserve(sweep->pool, &sweep->stack, 1);
+  vec_reserve(sweep->pool, &sweep->operands, INLINE_OPERANDS);
+  for (Value node = 1, end = sweep->graph->nodes.count; node < end; node++) {
+    if (rewriter->forward.at[node] == UNSEEN && is_live(sweep, node)) {
+      if (node_is_plain(graph_at(sweep->graph, node))) normalize_plain(sweep, node);
+      else sweep->stack.at[sweep->stack.count++] = node;
+      if (sweep->stack.count) normalize(sweep);
+    }
+    resolve(sweep, node);
+  }
   timeline_commit(&rewriter->timeline);
   if (!sweep->has_changed) return false;
   if (sweep->has_optional_effects) {

@@ -1,4 +1,6 @@
 -- Templates for records: multiclasses and shared defaults.
+local core = require "rewrite.core"
+
 local multiclass = {}
 
 -- A record keeps the line of the call that made it under this key; see core/bind/datum.c.
@@ -7,19 +9,6 @@ local LINE = true
 ---The chunk name of the rule file that is running, which the loader sets.
 ---@type string?
 multiclass.running = nil
-
----The line of the running file's top-level statement that led here.
----@return integer?
-local function calling_line()
-  for level = 3, math.maxinteger do
-    local frame = debug.getinfo(level, "Sl")
-    if not frame then
-      return nil
-    elseif frame.what == "main" and frame.source == multiclass.running then
-      return frame.currentline
-    end
-  end
-end
 
 ---@param item any
 ---@return boolean
@@ -137,7 +126,7 @@ function multiclass.define(template)
       return argument ~= nil and tostring(argument) or nil
     end
 
-    local made, line = substitute(records, arguments, as_text), calling_line()
+    local made, line = substitute(records, arguments, as_text), core.top_level_line(multiclass.running)
     for _, record in ipairs(made) do
       paste_name(record, name)
       record[LINE] = line
