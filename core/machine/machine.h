@@ -3,11 +3,12 @@
 #define RW_MACHINE_MACHINE_H
 
 #include "match/definition.h"
+#include "run/run.h"
 
 /* The keys that the back end reads from records, beside those of the rule language. */
-#define MACHINE_INSTRUCTION_KEYS "asm tied clobbers"
-#define MACHINE_CLASS_KEYS ""
-#define MACHINE_IMMEDIATE_KEYS "asm"
+#define MACHINE_INSTRUCTION_KEYS "asm tied early scratch clobbers calls copies inverse reach"
+#define MACHINE_CLASS_KEYS "copy load store"
+#define MACHINE_IMMEDIATE_KEYS "asm names inverse"
 #define MACHINE_COMPLEX_KEYS "asm"
 
 typedef struct Machine Machine;
@@ -26,5 +27,10 @@ typedef struct MachineTimes {
 } MachineTimes;
 
 void machine_write_assembly(const Module *module, Text *out, MachineTimes *times);
+
+/* As interpreter_call, but runs the instructions that the assembly would hold, on the machine's
+ * registers and stack. The interpreter must be that of the function's module, which is selected. */
+Outcome machine_simulate(Interpreter *interpreter, const Function *function, const Cell *arguments,
+                         Cell *results);
 
 #endif

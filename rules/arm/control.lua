@@ -1,0 +1,45 @@
+-- Selects, branches and truth values. The complex pattern `condition` turns a comparison into flags.
+local rw = require "rewrite"
+
+-- Either arm of a select can be the one that a conditional instruction computes. That pays only if nothing else needs it.
+local conditional = rw.multiclass {
+  params = { "arm", "instruction", "operands", "condition" },
+  when = "<condition>",
+  { name = "-if-true", "(select (holds imm:$cc $flags) <arm> i32:$old)", "(<instruction> $old <operands> $cc $flags)" },
+  { name = "-if-false", "(select (holds imm:$cc $flags) i32:$old <arm>)", "(<instruction> $old <operands> {cc ~ 1} $flags)" },
+}
+local ALONE = "one_use(arm)"
+local OF_REGISTERS = "one_use(arm) and not is_constant(b)"
+
+return {
+  include = { "../../targets/arm/target.lua" },
+
+  select = {
+    { name = "truth-value", "condition:$c", "(MOVCCi 0 1 $c)" },
+    { name = "is-zero", "(i32 (seteq i32:$x 0))", "(MOVsi (CLZ $x) LSR 5)" },
+    { name = "is-negative", "(i32 (setlt i32:$x 0))", "(MOVsi $x LSR 31)" },
+    { name = "brcond-on-value", "(brcond i32:$x bb:$to)", "(Bcc NE (test $x) $to)" },
+    { name = "select-on-flags", "(select (condition $cc $flags) $a $b)", "(select (holds $cc $flags) $a $b)", priority = -1 },
+    { name = "select-on-value", "(select i32:$x $a $b)", "(select (holds NE (test $x)) $a $b)", priority = -1 },
+
+    { name = "select", "(select (holds imm:$cc $flags) i32:$a $b)", "(MOVCCr $b $a $cc $flags)" },
+    conditional("mov-constant", "so_imm:$b", "MOVCCi", "$b"),
+    conditional("mov-halfword", "imm0_65535:$b", "MOVCCi16", "$b"),
+    conditional("mvn-constant", "imm:$b", "MVNCCi", "{~b}", "so_imm(~b)"),
+    conditional("shift", "(so_reg_imm:$arm $x $kind $n)", "MOVCCsi", "$x $kind $n", ALONE),
+    conditional("add-constant", "(add:$arm $a so_imm:$b)", "ADDCCri", "$a $b", ALONE),
+    conditional("sub-constant", "(add:$arm $a imm:$b)", "SUBCCri", "$a {-b}", ALONE .. " and so_imm(-b)"),
+    conditional("rsb-constant", "(sub:$arm so_imm:$b $a)", "RSBCCri", "$a $b", ALONE),
+    conditional("or-constant", "(or:$arm $a so_imm:$b)", "ORRCCri", "$a $b", ALONE),
+    conditional("add", "(add:$arm $a $b)", "ADDCCrr", "$a $b", OF_REGISTERS),
+    conditional("sub", "(sub:$arm $a $b)", "SUBCCrr", "$a $b", ALONE),
+    conditional("or", "(or:$arm $a $b)", "ORRCCrr", "$a $b", OF_REGISTERS),
+    conditional("xor", "(xor:$arm $a $b)", "EORCCrr", "$a $b", ALONE),
+  },
+
+  -- Nodes of LLVM's, so that its dumps can be selected.
+  lower = {
+    { name = "wrapper", "(ARMISD::Wrapper tglobaladdr:$g)", "globaladdr:$g" },
+    { name = "cmov", "(ARMISD::CMOV $false $true imm:$cc $register $flags)", "(select (holds $cc $flags) $true $false)" },
+  },
+}
