@@ -98,6 +98,7 @@ void function_compact(Function *function, const Value *forward) {
     if (block->effects.count && !vec_last(&block->effects))
       block->params.count = block->effects.count = 0; /* it cannot be reached */
   }
+  graph.argument_names = old->argument_names;
   graph_release(old);
   *old = graph;
   function->generation++;

@@ -63,6 +63,7 @@ typedef struct Graph {
   ValueList spilled;
   IdList lines;  /* for each id, the line of the input that it came from, or 0 */
   uint32_t line; /* what new nodes get */
+  IdList argument_names; /* Symbols, for people; it may be empty */
   Value *table;
   uint32_t table_count, table_size;
 } Graph;

@@ -58,7 +58,7 @@ static Function *function_copy(Module *module, const Function *original) {
   vec_detach(pool, &graph->lines);
   graph->table = pool_copy(pool, graph->table, graph->table_size * sizeof(Value));
   vec_detach(pool, &function->slots);
-  vec_detach(pool, &function->argument_names);
+  vec_detach(pool, &graph->argument_names);
   vec_detach(pool, &function->order);
   vec_detach(pool, &function->blocks);
   vec_each(block, &function->blocks) {

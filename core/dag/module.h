@@ -33,7 +33,6 @@ typedef struct rw_function {
    * which has no parameters and no predecessors. */
   IdList order;
   bool uses_unknown; /* only part of the function was read, so no value is known to have one use */
-  VEC(Symbol) argument_names; /* for people; it may be empty */
   uint32_t generation;        /* counts the compactions, each of which renumbers the values */
 
   bool is_open;                        /* a host is building it */

@@ -196,9 +196,23 @@ static const Path *end_of_answer(const Path *path, const Path *end, uint32_t dep
 static uint32_t add_trie(Builder *builder, const Path *begin, const Path *end, uint32_t depth,
                          uint32_t next);
 
+/* Fills the step's table with the answers, each leading for now to its place among them plus one. */
+static void hash_answers(Step *step, Case *table, const Path *begin, const Path *end, uint32_t depth) {
+  memset(table, 0, step->count * sizeof *table);
+  step->probes = 0;
+  for (const Path *path = begin; path < end; path = end_of_answer(path, end, depth)) {
+    int64_t answer = path->tests[depth].answer;
+    uint32_t distance = 0;
+    while (table[(step_home(step, answer) + distance) & (step->count - 1)].step) distance++;
+    table[(step_home(step, answer) + distance) & (step->count - 1)] = (Case){answer, (uint32_t)(path - begin) + 1};
+    step->probes = MAX(step->probes, distance);
+  }
+}
+
 /* The paths all ask the same question at `depth`. */
 static uint32_t add_switch(Builder *builder, const Path *begin, const Path *end, uint32_t depth,
                            uint32_t next) {
+  enum { ATTEMPTS = 16 }; /* at a multiplier that gives every answer a home of its own */
   Automaton *automaton = builder->automaton;
   const Test *test = &begin->tests[depth];
   Step step = {test->question,
@@ -206,22 +220,22 @@ static uint32_t add_switch(Builder *builder, const Path *begin, const Path *end,
                .place = test->place,
                .argument = test->argument,
                .first = automaton->cases.count,
+               .count = 1,
                .next = next};
-  for (const Path *path = begin; path < end; path = end_of_answer(path, end, depth)) step.count++;
-  uint64_t span = (uint64_t)end[-1].tests[depth].answer - (uint64_t)test->answer;
-  step.is_dense = span < 8 * (uint64_t)step.count;
-  if (step.is_dense) step.count = (uint32_t)span + 1;
-  for (uint32_t i = 0; i < step.count; i++)
-    vec_push(&builder->engine->pool, &automaton->cases,
-             (Case){test->answer + step.is_dense * i, next});
+  uint32_t answers = 0;
+  for (const Path *path = begin; path < end; path = end_of_answer(path, end, depth)) answers++;
+  while (step.count < 2 * answers - 1) step.count *= 2;
+  vec_extend(&builder->engine->pool, &automaton->cases, (size_t)step.first + step.count);
+  for (uint64_t attempt = 1; attempt == 1 || (step.probes && attempt <= ATTEMPTS); attempt++) {
+    step.multiplier = hash_mix(0, attempt) | 1;
+    hash_answers(&step, &automaton->cases.at[step.first], begin, end, depth);
+  }
   uint32_t id = add_step(builder, step);
-  for (uint32_t i = 0; begin < end; i++) {
-    const Path *same_end = end_of_answer(begin, end, depth);
-    int64_t answer = begin->tests[depth].answer;
-    uint32_t target = add_trie(builder, begin, same_end, depth + 1, next);
-    uint32_t index = step.is_dense ? (uint32_t)(answer - test->answer) : i;
-    automaton->cases.at[step.first + index] = (Case){answer, target};
-    begin = same_end;
+  for (uint32_t i = step.first; i < step.first + step.count; i++) {
+    uint32_t taken = automaton->cases.at[i].step;
+    const Path *path = begin + (taken ? taken - 1 : 0);
+    uint32_t target = taken ? add_trie(builder, path, end_of_answer(path, end, depth), depth + 1, next) : next;
+    automaton->cases.at[i].step = target;
   }
   return id;
 }

@@ -31,10 +31,12 @@ typedef struct Position {
 
 typedef struct Step {
   Question question : 8;
-  bool is_dense; /* `cases` has an entry for each answer from the first's on */
   Position position;
   uint32_t place, argument;
-  uint32_t first, count; /* in `cases`, by ascending answer */
+  /* In `cases`: a hash table, whose size is a power of two. A free entry leads to `next`. */
+  uint32_t first, count;
+  uint64_t multiplier;
+  uint32_t probes; /* how far past its home an answer may lie */
   uint32_t next;         /* the step after it, and after all that it leads to; 0 ends the run */
 } Step;
 
@@ -42,6 +44,10 @@ typedef struct Case {
   int64_t answer;
   uint32_t step;
 } Case;
+
+static inline uint32_t step_home(const Step *step, int64_t answer) {
+  return (uint32_t)((uint64_t)answer * step->multiplier >> 40) & (step->count - 1);
+}
 
 typedef struct Automaton {
   VariantList variants; /* by rank */

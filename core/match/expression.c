@@ -114,7 +114,7 @@ void read_expression(Module *module, size_t offset) {
     if (parameters[i].type == TYPE_CHAIN)
       syntax_fail(engine, arguments.at[i].term->syntax,
                   "a condition code, a type or an edge belongs here, and cannot be an argument");
-    vec_push(module->pool, &function->argument_names, arguments.at[i].name);
+    vec_push(module->pool, &graph->argument_names, arguments.at[i].name);
   }
   function->signature =
       signature_intern(engine, (Signature){parameters, .argument_count = arguments.count});

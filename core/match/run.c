@@ -11,13 +11,12 @@ static inline Value value_at(const Graph *graph, const Value *registers, Positio
 
 static inline uint32_t case_for(const Automaton *automaton, const Step *step, int64_t answer) {
   const Case *cases = &automaton->cases.at[step->first];
-  if (step->is_dense) {
-    uint64_t index = (uint64_t)answer - (uint64_t)cases->answer;
-    return index < step->count ? cases[index].step : step->next;
-  }
-  for (uint32_t count = step->count; count > 1; count -= count / 2)
-    cases += cases[count / 2].answer <= answer ? count / 2 : 0;
-  return cases->answer == answer ? cases->step : step->next;
+  uint32_t home = step_home(step, answer);
+  for (uint32_t i = step->probes; i && cases[home].answer != answer; i--)
+    home = (home + 1) & (step->count - 1);
+  /* Which way this goes cannot be predicted, so it is computed without a branch. */
+  uint32_t is_found = -(uint32_t)(cases[home].answer == answer);
+  return (cases[home].step & is_found) | (step->next & ~is_found);
 }
 
 static uint32_t add_ranks(const Automaton *automaton, const Step *step, uint32_t *ranks,
@@ -33,45 +32,41 @@ static uint32_t add_ranks(const Automaton *automaton, const Step *step, uint32_t
   return count + step->count;
 }
 
+static int64_t rare_answer(const Graph *graph, const Step *step, Value subject) {
+  switch (step->question) {
+  case ASK_OPERAND_COUNT: return node_operands(graph, subject).count;
+  case ASK_HAS_OPERANDS: return node_operands(graph, subject).count >= step->argument;
+  case ASK_RESULT_COUNT: return graph_at(graph, subject)->result_count;
+  case ASK_ATTRIBUTE: return node_attr(graph, subject, step->argument);
+  case ASK_HAS_FLAGS: return !(step->argument & ~graph_at(graph, subject)->flags);
+  default: return value_type(graph, subject + step->argument);
+  }
+}
+
 uint32_t automaton_run(const Automaton *automaton, const Graph *graph, Value root, Value *registers,
                        uint32_t *ranks) {
   uint32_t count = 0;
   registers[0] = root;
   for (uint32_t next = automaton_entry(automaton, value_op(graph, root)); next;) {
     const Step *step = &automaton->steps.at[next];
-    Value subject = step->place ? value_at(graph, registers, step->position) : root;
-    registers[step->place] = subject;
-    if (step->question == ASK_OP) {
-      next = case_for(automaton, step, value_op(graph, subject));
-      continue;
-    }
-    int64_t answer = 0;
-    switch (step->question) {
-    case ASK_INTEGER:
-      if (attr_info(graph->engine, graph_at(graph, subject)->attrs).kind == ATTR_WORDS) {
-        next = step->next;
-        continue;
-      }
-      answer = node_integer(graph, subject);
-      break;
-    case ASK_OPERAND_COUNT: answer = node_operands(graph, subject).count; break;
-    case ASK_HAS_OPERANDS: answer = node_operands(graph, subject).count >= step->argument; break;
-    case ASK_RESULT_COUNT: answer = graph_at(graph, subject)->result_count; break;
-    case ASK_ATTRIBUTE: answer = node_attr(graph, subject, step->argument); break;
-    case ASK_HAS_FLAGS: answer = !(step->argument & ~graph_at(graph, subject)->flags); break;
-    case ASK_TYPE: answer = value_type(graph, subject + step->argument); break;
-    case ASK_SAME:
-      answer = subject == (step->argument
-                               ? value_at(graph, registers, automaton->places.at[step->argument])
-                               : root);
-      break;
-    case ASK_OP:
-    case ASK_NOTHING:
+    if (step->question == ASK_NOTHING) {
       count = add_ranks(automaton, step, ranks, count);
       next = step->next;
       continue;
     }
-    next = case_for(automaton, step, answer);
+    Value subject = step->place ? value_at(graph, registers, step->position) : root;
+    registers[step->place] = subject;
+    if (step->question == ASK_OP) {
+      next = case_for(automaton, step, value_op(graph, subject));
+    } else if (step->question == ASK_SAME) {
+      Value other = step->argument ? value_at(graph, registers, automaton->places.at[step->argument]) : root;
+      next = case_for(automaton, step, subject == other);
+    } else if (step->question != ASK_INTEGER) {
+      next = case_for(automaton, step, rare_answer(graph, step, subject));
+    } else {
+      bool is_wide = attr_info(graph->engine, graph_at(graph, subject)->attrs).kind == ATTR_WORDS;
+      next = is_wide ? step->next : case_for(automaton, step, node_integer(graph, subject));
+    }
   }
   return count;
 }

@@ -305,6 +305,8 @@ bool legalize_types(Function *function) {
   graph_init(&function->graph, engine, old.pool);
   move_blocks(&driver, live);
   function->signature = signature_intern(engine, legal_signature(&driver.legalizer, signature));
+  if (signature_of(engine, function->signature).argument_count == signature.argument_count)
+    function->graph.argument_names = old.argument_names;
   graph_release(&old);
   pool_free(pool);
   return boundaries_change;

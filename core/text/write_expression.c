@@ -27,7 +27,7 @@ typedef struct Writer {
 
 static void choose_prefix(Writer *writer) {
   size_t longest = 0; /* the run of t's that starts an argument's name */
-  vec_each(name, &writer->function->argument_names) {
+  vec_each(name, &writer->function->graph.argument_names) {
     const char *text = symbol_text(writer->graph->engine, *name);
     size_t run = strspn(text, "t");
     if (is_digit(text[run])) longest = MAX(longest, run);
@@ -41,11 +41,9 @@ static void write_name(Writer *writer, Value node) {
   const Function *function = writer->function;
   if (value_op(writer->graph, node) == OP_ARG) {
     uint32_t index = (uint32_t)node_integer(writer->graph, node);
-    bool has_names = function->argument_names.count ==
-                     signature_of(writer->graph->engine, function->signature).argument_count;
-    if (has_names && index < function->argument_names.count)
+    if (index < function->graph.argument_names.count)
       text_format(writer->out, "$%s",
-                  symbol_text(writer->graph->engine, function->argument_names.at[index]));
+                  symbol_text(writer->graph->engine, function->graph.argument_names.at[index]));
     else
       text_format(writer->out, "$arg%u", index);
     return;
