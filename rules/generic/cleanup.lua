@@ -82,8 +82,10 @@ return {
   { name = "sext_inreg-twice", "(sext_inreg (sext_inreg $x vt:$s) vt:$t)", "(sext_inreg $x $t)", when = "width(t) <= width(s)" },
   { name = "sext_inreg-of-srl", "(sext_inreg (srl $x imm:$n) vt:$t)", "(sra $x $n)", when = "unsigned(n) + width(t) == width(x)" },
 
-  { name = "setcc-constant-right", "(setcc imm:$c $x cond:$cc)", "(setcc $x $c {cc & ~6 | cc << 1 & 4 | cc >> 1 & 2})",
-    when = "not is_constant(x)" },
+  { name = "setcc-constant-right", "(setcc $c $x cond:$cc)", "(setcc $x $c {cc & ~6 | cc << 1 & 4 | cc >> 1 & 2})",
+    when = "is_constant(c) and not is_constant(x)" },
+  { name = "setcc-never", "(setcc $a $b cond:$cc)", "0", when = "cc & 15 == 0" },
+  { name = "setcc-always", "(setcc $a $b cond:$cc)", "1", when = "cc == SETTRUE or cc == SETTRUE2" },
   { name = "setcc-self", "(setcc int:$x $x cond:$cc)", "{cc & 1}" },
   { name = "setult-zero", "(setult int:$x 0)", "0" },
   { name = "setuge-zero", "(setuge int:$x 0)", "1" },

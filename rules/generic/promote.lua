@@ -25,6 +25,15 @@ local high_product = rw.multiclass {
   { name = "-promote", "(<op> $a $b)", "(trunc (srl (mul (twice<$a> (<ext> $a)) (<ext> $b)) (i32 {width(a)})))", when = "is_promoted(a)" },
 }
 
+-- There is room for the exact result, which is then brought into range.
+local signed_saturation = rw.multiclass {
+  own_name = "op",
+  params = { "exact" },
+  { name = "-promote", "(<op> $a $b)",
+    [[(trunc (smin (smax (<exact> (promoted<$a> (sext $a)) (sext $b)) (sext:$least (shl (type<$a> 1) (i32 {width(a) - 1}))))
+                   (not $least)))]] },
+}
+
 -- The bits that $x has in its wider type, and how many more there are. Both fold, at any width.
 local OWN_BITS = "(promoted<$x> (zext (type<$x> -1)))"
 local SPARE = "(ctlz " .. OWN_BITS .. ")"
@@ -63,6 +72,8 @@ return {
   binary("udiv", "zext"), binary("urem", "zext"), binary("umin", "zext"), binary("umax", "zext"),
   -- A small negative addend stays small.
   { name = "add-constant-promote", "(add $a imm:$b)", "(trunc (add (promoted<$a> (anyext $a)) (sext $b)))" },
+  signed_saturation("saddsat", "add"), signed_saturation("ssubsat", "sub"), binary("usubsat", "zext"),
+  { name = "uaddsat-promote", "(uaddsat $a $b)", "(trunc (umin (add (promoted<$a> (zext $a)) (zext $b)) (zext (type<$a> -1))))" },
   high_product("mulhs", "sext"), high_product("mulhu", "zext"),
   shift("shl", "anyext"), shift("srl", "zext"), shift("sra", "sext"),
 
