@@ -3,7 +3,8 @@ local rw = require "rewrite"
 local expand = rw.import("./generic/expand.lua")
 
 return {
-  include = { "simplify", "./generic/legalize.lua", "./arm/integer.lua", "./arm/control.lua" },
+  include = { "simplify", "./generic/legalize.lua", "./arm/integer.lua", "./arm/control.lua", "./arm/long.lua", "./arm/vfp.lua",
+    "./arm/atomic.lua" },
 
   lower = {
     expand { "rotl", "fshl", "fshr", "ctpop", "cttz", "small_memory", "memory_calls" },

@@ -71,6 +71,8 @@ return {
 
   fragments = {
     named_constants,
+    -- As a comparison, so that the generic rules know it for a truth value.
+    passes = { "$cc $flags", "(setne (holds $cc $flags) 0)" },
     plus = { "$a $b", "(add $a $b)", "(or disjoint $a $b)" },
     nzcv = { "$result $c $v",
       "(glue (bitcast (or (or (and $result 0x80000000) (shl (i32 (seteq $result 0)) 30)) (or (shl $c 29) (shl $v 28)))))" },
@@ -133,6 +135,7 @@ return {
     condition = {
       outs = "condition_code:$cc CCR:$flags", asm = "$cc", means = "(holds $cc $flags)", complexity = 0,
       { "(holds condition_code:$cc $flags)", { "$cc", "$flags" } },
+      { "(passes condition_code:$cc $flags)", { "$cc", "$flags" } },
       { "(setcc i32:$a 0 cond:$cc)", { "{condition_of(cc)}", "(test $a)" }, when = "cc == SETEQ or cc == SETNE" },
       { "(setlt i32:$a 0)", { "MI", "(test $a)" } },
       { "(setgt i32:$a -1)", { "PL", "(test $a)" } },
