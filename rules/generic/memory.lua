@@ -67,7 +67,7 @@ memory.legalize = {
   { name = "atomic_load-promote", "(atomic_load<mem=$m> $p):$v", "(trunc (promoted<$v> (atomic_load<mem=$m> $p)))" },
   { name = "atomic_store-promote", "(atomic_store<mem=$m> $v $p)", "(atomic_store<mem=$m> (promoted<$v> (anyext $v)) $p)" },
   { name = "atomic_cmp_swap-promote", "(atomic_cmp_swap<mem=$m> $p $old $new)",
-    "(trunc (atomic_cmp_swap<mem=$m> $p (promoted<$old> (zext $old)) (anyext $new)))" },
+    "(trunc (atomic_cmp_swap<mem=$m> $p (promoted<$old> (anyext $old)) (anyext $new)))" },
   atomic_update("atomic_swap"), atomic_update("atomic_load_add"), atomic_update("atomic_load_sub"),
   atomic_update("atomic_load_and"), atomic_update("atomic_load_or"), atomic_update("atomic_load_xor"), atomic_update("atomic_load_nand"),
   atomic_update("atomic_load_min"), atomic_update("atomic_load_max"), atomic_update("atomic_load_umin"), atomic_update("atomic_load_umax"),

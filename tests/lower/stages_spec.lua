@@ -157,3 +157,17 @@ describe("generic lowering", function()
     end
   end)
 end)
+
+describe("arm", function()
+  it("keeps the value of random expressions at every stage", function()
+    check_expressions(rw.load "arm", { "combine", "lower", "select" }, 500)
+  end)
+
+  it("keeps what accesses of any size do", function()
+    check_memory(rw.load "arm", "select")
+  end)
+
+  it("would lower them as well if it were big-endian", function()
+    check_memory(rw.load { include = { "arm" }, features = { big_endian = true }, target = { endian = "big" } }, "lower")
+  end)
+end)
