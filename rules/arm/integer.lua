@@ -86,8 +86,6 @@ return {
     extension("sext16", "SXTH", "SXTAH", 16), extension("sext8", "SXTB", "SXTAB", 8),
 
     extremum("smin", "setgt"), extremum("smax", "setlt"), extremum("umin", "setugt"), extremum("umax", "setult"),
-    { name = "abs", "(abs i32:$x)", "(RSBCCri $x $x 0 MI (test $x))" },
-    { name = "abs-by-sign", "(xor (add i32:$x (sra:$sign $x 31)) $sign)", "(abs $x)" },
     { name = "smax-zero", "(smax i32:$x 0)", "(BICrsi $x $x ASR 31)" },
     { name = "smin-zero", "(smin i32:$x 0)", "(ANDrsi $x $x ASR 31)" },
     { name = "usat", "(clamp i32:$x 0 low_mask:$most)", "(USAT {ones(most)} $x)", when = "most > 0" },
