@@ -1,7 +1,11 @@
 /* The program. All that it does is in lua/rewrite/cli. */
+#include <limits.h>
+#include <malloc.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "bind/bind.h"
 
@@ -20,8 +24,23 @@ static int run(lua_State *lua) {
   return 1;
 }
 
+/* A run takes milliseconds, of which page faults would be a good part. So the heap grows at once,
+ * in huge pages, and never shrinks. */
+static void prepare_heap(void) {
+  enum { RESERVE = 16 << 20, LARGEST_IN_HEAP = 4 << 20, HUGE_PAGE = 2 << 20 };
+  mallopt(M_MMAP_THRESHOLD, LARGEST_IN_HEAP);
+  mallopt(M_TRIM_THRESHOLD, INT_MAX);
+  mallopt(M_TOP_PAD, RESERVE);
+  sbrk((intptr_t)(-(uintptr_t)sbrk(0) % HUGE_PAGE));
+  char *start = sbrk(0);
+  void *volatile first_growth = malloc(1);
+  free(first_growth);
+  madvise(start, (size_t)((char *)sbrk(0) - start), MADV_HUGEPAGE);
+}
+
 int main(int count, char **arguments) {
   (void)count;
+  prepare_heap();
   signal(SIGXFSZ, SIG_IGN); /* a write then fails, and is reported */
   /* The state is never closed, as exiting frees it faster. */
   static lua_State *volatile lua;

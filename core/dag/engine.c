@@ -1,15 +1,23 @@
 #include "dag/engine.h"
 
 #include <stdlib.h>
+#include <sys/mman.h>
 
 #include "dag/attr.h"
 #include "dag/op.h"
 
 static void *system_allocator(void *data, void *block, size_t size) {
   (void)data;
-  if (size) return realloc(block, size);
-  free(block);
-  return NULL;
+  enum { HUGE_BLOCK = 4 << 20, PAGE = 4096 };
+  if (!size) {
+    free(block);
+    return NULL;
+  }
+  char *resized = realloc(block, size);
+  /* Faulting a large array in page by page would take as long as filling it. */
+  size_t skew = (uintptr_t)resized % PAGE;
+  if (resized && size >= HUGE_BLOCK) madvise(resized - skew, size + skew, MADV_HUGEPAGE);
+  return resized;
 }
 
 static void fill_vocabulary(void *argument) {

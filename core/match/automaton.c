@@ -65,9 +65,7 @@ typedef struct Builder {
   VEC(Test) tests, late_tests;
 } Builder;
 
-static uint32_t place_below(Builder *builder, const Binding *binding) {
-  Position position = {builder->place_of[binding->parent->index], binding->operand,
-                       binding->is_attribute};
+static uint32_t place_at(Builder *builder, Position position) {
   uint64_t key = (uint64_t)position.parent << 32 | position.operand << 1 | position.is_attribute;
   MapEntry *entry = map_entry(builder->scratch, &builder->places_by_position, key);
   if (!entry->value) {
@@ -115,7 +113,8 @@ static Path path_of(Builder *builder, const Variant *variant) {
     const Binding *binding = &variant->bindings[i];
     const Term *term = binding->term;
     if (term->kind == TERM_REST) continue;
-    uint32_t place = place_below(builder, binding);
+    uint32_t place = place_at(builder, (Position){builder->place_of[binding->parent->index],
+                                                  binding->operand, binding->is_attribute});
     if (binding->is_repeat)
       ask(builder, ASK_SAME, place, builder->place_of[term->index], true);
     else
@@ -196,15 +195,18 @@ static const Path *end_of_answer(const Path *path, const Path *end, uint32_t dep
 static uint32_t add_trie(Builder *builder, const Path *begin, const Path *end, uint32_t depth,
                          uint32_t next);
 
-/* Fills the step's table with the answers, each leading for now to its place among them plus one. */
-static void hash_answers(Step *step, Case *table, const Path *begin, const Path *end, uint32_t depth) {
+/* Fills the step's table with the answers, each leading for now to its place among them plus one.
+ */
+static void hash_answers(Step *step, Case *table, const Path *begin, const Path *end,
+                         uint32_t depth) {
   memset(table, 0, step->count * sizeof *table);
   step->probes = 0;
   for (const Path *path = begin; path < end; path = end_of_answer(path, end, depth)) {
     int64_t answer = path->tests[depth].answer;
     uint32_t distance = 0;
     while (table[(step_home(step, answer) + distance) & (step->count - 1)].step) distance++;
-    table[(step_home(step, answer) + distance) & (step->count - 1)] = (Case){answer, (uint32_t)(path - begin) + 1};
+    table[(step_home(step, answer) + distance) & (step->count - 1)] =
+        (Case){answer, (uint32_t)(path - begin) + 1};
     step->probes = MAX(step->probes, distance);
   }
 }
@@ -234,7 +236,8 @@ static uint32_t add_switch(Builder *builder, const Path *begin, const Path *end,
   for (uint32_t i = step.first; i < step.first + step.count; i++) {
     uint32_t taken = automaton->cases.at[i].step;
     const Path *path = begin + (taken ? taken - 1 : 0);
-    uint32_t target = taken ? add_trie(builder, path, end_of_answer(path, end, depth), depth + 1, next) : next;
+    uint32_t target =
+        taken ? add_trie(builder, path, end_of_answer(path, end, depth), depth + 1, next) : next;
     automaton->cases.at[i].step = target;
   }
   return id;
@@ -264,6 +267,9 @@ void automaton_build(Engine *engine, Stage stage) {
   Builder builder = {engine, automaton, pool_scratch(&engine->context)};
   builder.place_of = NEW_ARRAY(builder.scratch, uint32_t, engine->rules->most_terms);
   vec_extend(&engine->pool, &automaton->places, 1);
+  place_at(&builder, (Position){.operand = 0});
+  place_at(&builder, (Position){.operand = 1});
+  automaton->shortcuts = NEW_ARRAY(&engine->pool, Shortcut, 1 << SHORTCUT_BITS);
   vec_extend(&engine->pool, &automaton->steps, 1);
   vec_extend(&engine->pool, &automaton->entries, engine->ops.count);
   Path *paths = NEW_ARRAY(builder.scratch, Path, count);

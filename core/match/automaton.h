@@ -37,7 +37,7 @@ typedef struct Step {
   uint32_t first, count;
   uint64_t multiplier;
   uint32_t probes; /* how far past its home an answer may lie */
-  uint32_t next;         /* the step after it, and after all that it leads to; 0 ends the run */
+  uint32_t next;   /* the step after it, and after all that it leads to; 0 ends the run */
 } Step;
 
 typedef struct Case {
@@ -49,6 +49,18 @@ static inline uint32_t step_home(const Step *step, int64_t answer) {
   return (uint32_t)((uint64_t)answer * step->multiplier >> 40) & (step->count - 1);
 }
 
+enum { FIRST_OPERAND = 1, SECOND_OPERAND = 2 }; /* places */
+enum { SHORTCUT_BITS = 10, SHORTCUT_SPANS = 3 };
+
+/* What is left of a run once the operators of the root and of its first two operands are known, and
+ * whether those operands are equal. Often that is nothing. */
+typedef struct Shortcut {
+  uint64_t key;
+  struct {
+    uint32_t first, end;
+  } spans[SHORTCUT_SPANS]; /* of steps; those not needed are zero */
+} Shortcut;
+
 typedef struct Automaton {
   VariantList variants; /* by rank */
   IdList entries;       /* by the root's operator: its first step, or 0 */
@@ -56,6 +68,7 @@ typedef struct Automaton {
   VEC(Case) cases;
   IdList accepted; /* ranks */
   VEC(Position) places;
+  Shortcut *shortcuts;           /* a cache, by hash, that runs fill */
   bool counts_uses, has_effects; /* as some form does */
 } Automaton;
 

@@ -43,11 +43,11 @@ static int64_t rare_answer(const Graph *graph, const Step *step, Value subject) 
   }
 }
 
-uint32_t automaton_run(const Automaton *automaton, const Graph *graph, Value root, Value *registers,
-                       uint32_t *ranks) {
-  uint32_t count = 0;
-  registers[0] = root;
-  for (uint32_t next = automaton_entry(automaton, value_op(graph, root)); next;) {
+/* Runs from step `next` until step `end`, and returns the new count of ranks. */
+static inline uint32_t run_span(const Automaton *automaton, const Graph *graph, uint32_t next,
+                                uint32_t end, Value *registers, uint32_t *ranks, uint32_t count) {
+  Value root = registers[0];
+  while (next != end) {
     const Step *step = &automaton->steps.at[next];
     if (step->question == ASK_NOTHING) {
       count = add_ranks(automaton, step, ranks, count);
@@ -59,7 +59,8 @@ uint32_t automaton_run(const Automaton *automaton, const Graph *graph, Value roo
     if (step->question == ASK_OP) {
       next = case_for(automaton, step, value_op(graph, subject));
     } else if (step->question == ASK_SAME) {
-      Value other = step->argument ? value_at(graph, registers, automaton->places.at[step->argument]) : root;
+      Value other =
+          step->argument ? value_at(graph, registers, automaton->places.at[step->argument]) : root;
       next = case_for(automaton, step, subject == other);
     } else if (step->question != ASK_INTEGER) {
       next = case_for(automaton, step, rare_answer(graph, step, subject));
@@ -68,6 +69,50 @@ uint32_t automaton_run(const Automaton *automaton, const Graph *graph, Value roo
       next = is_wide ? step->next : case_for(automaton, step, node_integer(graph, subject));
     }
   }
+  return count;
+}
+
+static bool is_near(uint32_t place) {
+  return place == FIRST_OPERAND || place == SECOND_OPERAND;
+}
+
+static void find_shortcut(const Automaton *automaton, const Graph *graph, const Value *registers,
+                          Shortcut *shortcut) {
+  uint32_t count = 0;
+  for (uint32_t next = automaton_entry(automaton, value_op(graph, registers[0])); next;) {
+    const Step *step = &automaton->steps.at[next];
+    if (is_near(step->place) && step->question == ASK_OP) {
+      next = case_for(automaton, step, value_op(graph, registers[step->place]));
+    } else if (is_near(step->place) && step->question == ASK_SAME && is_near(step->argument)) {
+      next = case_for(automaton, step, registers[FIRST_OPERAND] == registers[SECOND_OPERAND]);
+    } else {
+      bool is_apart = !count || shortcut->spans[count - 1].end != next;
+      if (is_apart && count < SHORTCUT_SPANS) shortcut->spans[count++].first = next;
+      next = shortcut->spans[count - 1].end = step->next;
+    }
+  }
+}
+
+uint32_t automaton_run(const Automaton *automaton, const Graph *graph, Value root, Value *registers,
+                       uint32_t *ranks) {
+  const Node *node = graph_at(graph, root);
+  registers[0] = root;
+  if (!automaton_entry(automaton, node->op)) return 0;
+  Operands operands = node_operands(graph, root);
+  Value first = registers[FIRST_OPERAND] = operands.at[0];
+  Value second = registers[SECOND_OPERAND] =
+      node->op == OP_RESULT || !operands.count ? 0 : operands.at[1];
+  uint64_t key = (uint64_t)node->op << 33 | (uint64_t)value_op(graph, first) << 17 |
+                 (uint64_t)value_op(graph, second) << 1 | (first == second);
+  Shortcut *shortcut = &automaton->shortcuts[key * 0x9e3779b97f4a7c15U >> (64 - SHORTCUT_BITS)];
+  if (shortcut->key != key) {
+    *shortcut = (Shortcut){key};
+    find_shortcut(automaton, graph, registers, shortcut);
+  }
+  uint32_t count = 0;
+  for (int i = 0; i < SHORTCUT_SPANS && shortcut->spans[i].first; i++)
+    count = run_span(automaton, graph, shortcut->spans[i].first, shortcut->spans[i].end, registers,
+                     ranks, count);
   return count;
 }
 
