@@ -1,8 +1,9 @@
 /* The interpreter, for lua/rewrite/run.lua. */
 #include "bind/bind.h"
+#include "machine/machine.h"
 #include "run/invoke.h"
 
-enum { GRAPH = 1, FUNCTION, ARGUMENTS, MEMORY, MAX_STEPS, ARBITRARY, WRITE };
+enum { GRAPH = 1, FUNCTION, ARGUMENTS, MEMORY, MAX_STEPS, ARBITRARY, WRITE, ALLOCATED };
 
 typedef struct Request {
   lua_State *lua;
@@ -86,6 +87,7 @@ static int interpret(lua_State *lua) {
   request.invocation.options = (RunOptions){(uint64_t)luaL_optinteger(lua, MAX_STEPS, 0),
                                             (uint64_t)luaL_optinteger(lua, ARBITRARY, 0), &request,
                                             write_output, is_interrupted};
+  if (lua_toboolean(lua, ALLOCATED)) request.invocation.call = machine_simulate;
   push_computed(lua, request.module->engine, run, push_report, &request);
   return 1;
 }

@@ -39,16 +39,21 @@ static bool is_whole(const Scheduler *s, Value value, Passing passing) {
              type_bytes(s->machine->engine, value_type(s->graph, value));
 }
 
-static Signature call_signature(const Scheduler *s, Value call) {
+static Attr signature_attr(const Scheduler *s, Value call) {
   Attr attr = node_attr(s->graph, call, 0);
-  if (attr) return signature_of(s->machine->engine, attr);
+  if (attr) return attr;
   Operands operands = node_operands(s->graph, call);
   uint32_t result_count = graph_at(s->graph, call)->result_count;
   Parameter *all = NEW_ARRAY(s->code->pool, Parameter, operands.count + result_count);
   for (uint32_t i = 1; i < operands.count; i++) all[i].type = value_type(s->graph, operands.at[i]);
   for (uint32_t i = 0; i < result_count; i++)
     all[operands.count + i].type = value_type(s->graph, call + i);
-  return (Signature){all + 1, all + operands.count, operands.count - 1, result_count};
+  return signature_intern(s->machine->engine, (Signature){all + 1, all + operands.count,
+                                                          operands.count - 1, result_count});
+}
+
+static Signature call_signature(const Scheduler *s, Value call) {
+  return signature_of(s->machine->engine, signature_attr(s, call));
 }
 
 static void load_words(Scheduler *s, Moves *moves, Passing passing, Arg base) {
@@ -80,14 +85,15 @@ static void finish(Scheduler *s, Task task, const Arg *callee, const Moves *move
       vec_push(code->pool, &args, arg_written(arg_register(results[i].registers[k])));
   vec_push(code->pool, &code->insts,
            (Inst){&s->machine->tasks[task], args.at, args.count, s->node});
+  if (callee) vec_last(&code->insts).signature = signature_attr(s, s->node);
   code->has_calls |= task == TASK_CALL;
 }
 
 static void call_memcpy(Scheduler *s, Arg to, Arg from, int64_t offset, uint32_t size) {
   Engine *engine = s->machine->engine;
   const Parameter word = {engine->pointer_type}, words[] = {word, word, word};
-  CallLayout layout =
-      call_layout(s->code->function, s->node, (Signature){words, NULL, 3}, s->code->pool);
+  Signature signature = {words, words, COUNT_OF(words), 1};
+  CallLayout layout = call_layout(s->code->function, s->node, signature, s->code->pool);
   Arg args[] = {{ARG_SYMBOL, .id = intern(engine, "memcpy")}, {0}, {0}, {0}};
   for (uint32_t i = 0; i < 3; i++) {
     if (!layout.arguments[i].register_count)
@@ -98,6 +104,7 @@ static void call_memcpy(Scheduler *s, Arg to, Arg from, int64_t offset, uint32_t
   TASK(s, TASK_ADD, arg_written(args[2]), from, arg_integer(offset));
   TASK(s, TASK_CONSTANT, arg_written(args[3]), arg_integer(size));
   code_add(s->code, &s->machine->tasks[TASK_CALL], args, COUNT_OF(args))->node = s->node;
+  vec_last(&s->code->insts).signature = signature_intern(engine, signature);
   s->code->has_calls = true;
 }
 

@@ -38,6 +38,7 @@ typedef struct Inst {
   Arg *args;            /* the opcode's operands, then the registers that a call or return passes */
   uint32_t count;
   Value node;      /* of the function's graph that it was made for, or 0 */
+  Attr signature;  /* of a call */
   uint8_t guard;   /* 1 + the condition of Machine.guard_branch under which it runs, or 0 */
   uint8_t role;    /* the call, tail call or return Task that it completes, or 0 */
   bool sets_flags; /* it also does the work of Machine.zero_test */

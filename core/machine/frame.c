@@ -255,6 +255,20 @@ static void resolve_slot(Frame *f, Inst *inst, uint32_t index) {
   offset->integer = 0;
 }
 
+/* The last instruction of a call or return takes over the callee and the registers it passes. */
+static void complete_task(Code *code, const Inst *task) {
+  Inst *last = &vec_last(&code->insts);
+  Arg *args = NEW_ARRAY(code->pool, Arg, last->count + task->count);
+  for (uint32_t i = 0; i < last->count + task->count; i++)
+    args[i] = i < last->count ? last->args[i] : task->args[i - last->count];
+  *last = (Inst){last->opcode,
+                 args,
+                 last->count + task->count,
+                 task->node,
+                 task->signature,
+                 .role = (uint8_t)task->opcode->task};
+}
+
 static void finish_inst(Frame *f, Inst inst) {
   Code *code = f->code;
   for (uint32_t i = 0; i < inst.count; i++)
@@ -268,7 +282,7 @@ static void finish_inst(Frame *f, Inst inst) {
     bool leaves = task == TASK_RETURN || task == TASK_TAIL_CALL;
     if (leaves && add_epilogue(f, task == TASK_RETURN)) return;
     expand(f, task, inst.node, inst.args, inst.count);
-    if (leaves || task == TASK_CALL) vec_last(&code->insts).role = (uint8_t)task;
+    if (leaves || task == TASK_CALL) complete_task(code, &inst);
   }
 }
 

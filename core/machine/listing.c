@@ -135,7 +135,8 @@ static bool alias_fits(const Printer *p, const Spelled *spelled) {
   const Inst *inst = p->inst;
   const Arg *args = inst->args + inst->opcode->first_out;
   const AliasOperand *operands = spelled->alias->operands.at;
-  if (inst->count != inst->opcode->count || (inst->guard && !spelled->text.has_guard) ||
+  if ((inst->opcode->op->variadic && inst->count != inst->opcode->count) ||
+      (inst->guard && !spelled->text.has_guard) ||
       (inst->sets_flags && !spelled->text.has_sets_flags))
     return false;
   for (uint32_t i = 0; i < spelled->alias->operands.count; i++) {

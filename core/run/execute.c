@@ -23,6 +23,11 @@ uint64_t interpreter_count(const Interpreter *interpreter, OpId op) {
   return op < interpreter->counts.count ? interpreter->counts.at[op] : 0;
 }
 
+void interpreter_add_count(Interpreter *interpreter, OpId op, int64_t change) {
+  vec_extend(interpreter->pool, &interpreter->counts, op + 1U);
+  interpreter->counts.at[op] += (uint64_t)change;
+}
+
 bool run_stop(Interpreter *interpreter, OutcomeKind kind, const char *format, ...) {
   Text text = {.pool = interpreter->pool};
   if (kind == RUN_UNDEFINED) text_add(&text, "undefined behaviour: ");

@@ -208,7 +208,8 @@ void invoke(const Module *module, Invocation *invocation, Pool *pool) {
   bool is_program = function->global->name == intern(module->engine, "main");
   if (is_program) invocation->outcome = run_initializers(module, interpreter, false, pool);
   if (!is_program || invocation->outcome.kind == RUN_FINISHED)
-    invocation->outcome = interpreter_call(interpreter, function, arguments.cells, results.cells);
+    invocation->outcome = (invocation->call ? invocation->call : interpreter_call)(
+        interpreter, function, arguments.cells, results.cells);
   outcome_check(interpreter, invocation->outcome);
   if (is_program) run_initializers(module, interpreter, true, pool);
   if (invocation->outcome.kind == RUN_FINISHED)

@@ -12,6 +12,8 @@ typedef struct Invocation {
   StringList arguments;
   StringList memory; /* each "ADDRESS=HEX"; the run replaces each by what is there afterwards */
   RunOptions options;
+  /* What runs the function in place of interpreter_call, or NULL. */
+  Outcome (*call)(Interpreter *, const Function *, const Cell *arguments, Cell *results);
 
   StringList results, types;
   Outcome outcome; /* RUN_FINISHED or RUN_EXITED */

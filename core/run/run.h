@@ -49,6 +49,8 @@ Outcome interpreter_call_library(Interpreter *interpreter, Symbol name, Signatur
 void outcome_check(const Interpreter *interpreter, Outcome outcome);
 /* How often nodes with this operator have run. */
 uint64_t interpreter_count(const Interpreter *interpreter, OpId op);
+/* For a caller that runs some operators itself. */
+void interpreter_add_count(Interpreter *interpreter, OpId op, int64_t change);
 
 /* Every symbol has an address of its own: data, functions, labels and undefined ones too. */
 uint64_t interpreter_address(Interpreter *interpreter, Symbol name);

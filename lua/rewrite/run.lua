@@ -8,6 +8,7 @@ local run = {}
 ---@field call string?
 ---@field max_steps integer?
 ---@field memory string[]?
+---@field allocated boolean?
 ---@field undef integer?
 ---@field stream file*?
 
@@ -19,7 +20,8 @@ local run = {}
 ---@field status integer?
 ---@field output string?
 
-local option_names = { call = true, max_steps = true, memory = true, undef = true, stream = true }
+local option_names =
+  { call = true, max_steps = true, memory = true, undef = true, stream = true, allocated = true }
 
 ---@param argument number|string|boolean
 ---@return string
@@ -51,8 +53,8 @@ function run.execute(graph, options)
     end
   end
   local memory = options.memory or {}
-  local report =
-    core.interpret(graph, options.call, arguments, memory, options.max_steps, options.undef, write)
+  local report = core.interpret(graph, options.call, arguments, memory, options.max_steps,
+    options.undef, write, options.allocated)
   report.output = not stream and table.concat(output) or nil
   return report
 end

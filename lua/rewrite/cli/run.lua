@@ -26,6 +26,7 @@ Examples:
   parser.add_stage_option(command)
   command:option("--call", "The function to run. The default is the only one, or main.")
     :argname "NAME"
+  command:flag("--allocated", "Run the code that the assembly holds, on registers and a stack.")
   command:flag("--count", "Show on standard error how often each operator ran.")
   command:option("--max-steps", "Stop after N nodes."):argname "N":convert(parser.count)
   command:option("--memory", "Put bytes in memory, and show them afterwards.")
@@ -65,7 +66,7 @@ function run.run(options)
     rules:apply(graph, { in_place = true, stop_after = options.stop_after })
   end
   words.call, words.max_steps, words.stream = options.call, options.max_steps, io.stdout
-  words.memory, words.undef = options.memory, options.undef
+  words.memory, words.undef, words.allocated = options.memory, options.undef, options.allocated
   local has_run, report = pcall(graph.execute, graph, words)
   io.stdout:flush()
   if not has_run then
