@@ -10,8 +10,9 @@ BUILD ?= build
 PREFIX ?= /usr/local
 CFLAGS ?= -O2 -g
 OBJCOPY ?= objcopy
-LUA_CFLAGS ?= $(shell pkg-config --silence-errors --cflags lua5.4)
-LUA_LIBS ?= $(shell pkg-config --silence-errors --libs lua5.4)
+lua_config = $(shell pkg-config $1 lua5.4 2>/dev/null || true)
+LUA_CFLAGS ?= $(call lua_config,--cflags)
+LUA_LIBS ?= $(call lua_config,--libs)
 LPEG_LIBS ?= -l:liblua5.4-lpeg.so.2
 LLVM_CONFIG ?= $(shell command -v llvm-config-19 || command -v llvm-config)
 # Each is looked up once.
@@ -208,7 +209,7 @@ lint-lua-types:
 	lua-language-server --check=. --checklevel=Warning --logpath=$(BUILD)/lint/lua
 
 lint-scripts:
-	shellcheck $$(grep -rlE '^#!.*\b(ba)?sh$$' .ci scripts tests)
+	shellcheck $$(grep -rlE --exclude='*.test' --exclude='*.lua' '^#!.*\b(ba)?sh$$' .ci scripts tests)
 	pyflakes3 examples scripts tests
 
 .DELETE_ON_ERROR:

@@ -41,7 +41,7 @@ static void measure(const Converter *converter, Datum *table) {
       datum_fail(table, "a key must be a name or a position in a list");
     }
   }
-  for (lua_Integer i = 1; last_item != items; i++, lua_pop(lua, 1))
+  for (lua_Integer i = 1; i < last_item && last_item != items; i++, lua_pop(lua, 1))
     if (lua_rawgeti(lua, -1, i) == LUA_TNIL)
       datum_fail(table, "item %lld of this list is nil; is a name misspelt?", (long long)i);
   table->item_count = items;

@@ -8,12 +8,13 @@
 typedef enum Sort { SORT_INTEGER, SORT_BOOLEAN, SORT_NODE, SORT_ATTRIBUTE } Sort;
 
 /* The operations on two integers: X(name, spelling, sort of the result). */
+// clang-format off
 #define BINARY_OPCODES(X)                                                                          \
-  X(ADD, "+", INTEGER)                                                                             \
-  X(SUB, "-", INTEGER) X(MUL, "*", INTEGER) X(DIV, "//", INTEGER) X(MOD, "%", INTEGER)             \
-      X(AND, "&", INTEGER) X(OR, "|", INTEGER) X(XOR, "~", INTEGER) X(SHL, "<<", INTEGER)          \
-          X(SHR, ">>", INTEGER) X(LT, "<", BOOLEAN) X(LE, "<=", BOOLEAN) X(GT, ">", BOOLEAN)       \
-              X(GE, ">=", BOOLEAN) X(EQ, "==", BOOLEAN) X(NE, "~=", BOOLEAN)
+  X(ADD, "+", INTEGER) X(SUB, "-", INTEGER) X(MUL, "*", INTEGER) X(DIV, "//", INTEGER)             \
+  X(MOD, "%", INTEGER) X(AND, "&", INTEGER) X(OR, "|", INTEGER) X(XOR, "~", INTEGER)               \
+  X(SHL, "<<", INTEGER) X(SHR, ">>", INTEGER) X(LT, "<", BOOLEAN) X(LE, "<=", BOOLEAN)             \
+  X(GT, ">", BOOLEAN) X(GE, ">=", BOOLEAN) X(EQ, "==", BOOLEAN) X(NE, "~=", BOOLEAN)
+// clang-format on
 
 typedef enum Opcode {
 #define X(name, spelling, sort) CODE_##name,

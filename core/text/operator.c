@@ -122,8 +122,8 @@ static void check_leaf(const Draft *draft) {
 static Value build_leaf(Draft *draft) {
   Builder *builder = draft->builder;
   OpId op = draft->op->id;
-  Type type = draft->types[0];
   check_leaf(draft);
+  Type type = draft->types[0];
   switch (op_plain_twin(op)) {
   case OP_UNDEF:
   case OP_POISON: return graph_leaf(draft->graph, op, type, 0, 0);

@@ -92,7 +92,7 @@ static Scalar apply_primitive(Trace *trace, Value node, const Primitive *primiti
   Graph *graph = graph_of(trace);
   OpId op = primitive->op;
   Scalar in[3] = {0};
-  Value bits[3];
+  Value bits[3] = {0};
   Value poison = logic_truth(graph, false);
   for (unsigned i = 0; i < primitive->arity; i++) {
     in[i] = operand(trace, node, i);
