@@ -89,7 +89,7 @@ static const WordIndex *index_of(const DatumFile *file) {
 typedef struct Place {
   const char *at, *table; /* the datum; the table that it opens or lies in */
   uint32_t line;
-  bool is_verbatim;  /* `at` is the text of the string itself */
+  bool is_verbatim; /* `at` is the text of the string itself */
   bool is_record;
   bool is_generated; /* `at` is only near the code that made it */
 } Place;

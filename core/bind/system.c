@@ -83,7 +83,8 @@ static int get_top_level_line(lua_State *lua) {
   const char *source = luaL_optstring(lua, 1, NULL);
   lua_Debug frame;
   for (int level = 1; source && lua_getstack(lua, level, &frame); level++) {
-    if (!lua_getinfo(lua, "S", &frame) || frame.linedefined || strcmp(frame.source, source) != 0) continue;
+    if (!lua_getinfo(lua, "S", &frame) || frame.linedefined || strcmp(frame.source, source) != 0)
+      continue;
     lua_getinfo(lua, "l", &frame);
     lua_pushinteger(lua, frame.currentline);
     return 1;
@@ -92,8 +93,12 @@ static int get_top_level_line(lua_State *lua) {
 }
 
 void bind_open_system(lua_State *lua) {
-  static const luaL_Reg functions[] = {{"clock_ms", get_clock},    {"real_path", get_real_path},
-                                       {"is_folder", is_folder},   {"make_folder", make_folder},
-                                       {"write_file", write_file}, {"top_level_line", get_top_level_line}, {0}};
+  static const luaL_Reg functions[] = {{"clock_ms", get_clock},
+                                       {"real_path", get_real_path},
+                                       {"is_folder", is_folder},
+                                       {"make_folder", make_folder},
+                                       {"write_file", write_file},
+                                       {"top_level_line", get_top_level_line},
+                                       {0}};
   luaL_setfuncs(lua, functions, 0);
 }

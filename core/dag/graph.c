@@ -152,7 +152,8 @@ Value graph_make(Graph *graph, const NodeSpec *spec) {
   return add_node(graph, node, spec->operands, spec->operand_count, spec->types);
 }
 
-/* The common case of graph_remake. The identity is compared as three words that stay in registers. */
+/* The common case of graph_remake. The identity is compared as three words that stay in registers.
+ */
 static inline Value remake_plain(Graph *graph, const Node *like, const Value *operands) {
   uint64_t words[3];
   memcpy(words, like, sizeof words[0]);
@@ -180,7 +181,8 @@ static inline Value remake_plain(Graph *graph, const Node *like, const Value *op
 Value graph_remake(Graph *graph, const Graph *from, Value value, const Value *operands) {
   const Node *node = graph_at(from, value);
   graph->line = from->lines.at[value];
-  if (node_is_plain(node) && graph->nodes.count < MIN(graph->nodes.capacity, graph->lines.capacity)) {
+  if (node_is_plain(node) &&
+      graph->nodes.count < MIN(graph->nodes.capacity, graph->lines.capacity)) {
     Value copy = remake_plain(graph, node, operands);
     if (copy) return copy;
   }

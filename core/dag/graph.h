@@ -61,8 +61,8 @@ typedef struct Graph {
   Pool *pool;
   VEC(Node) nodes;
   ValueList spilled;
-  IdList lines;  /* for each id, the line of the input that it came from, or 0 */
-  uint32_t line; /* what new nodes get */
+  IdList lines;          /* for each id, the line of the input that it came from, or 0 */
+  uint32_t line;         /* what new nodes get */
   IdList argument_names; /* Symbols, for people; it may be empty */
   Value *table;
   uint32_t table_count, table_size;

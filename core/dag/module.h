@@ -33,7 +33,7 @@ typedef struct rw_function {
    * which has no parameters and no predecessors. */
   IdList order;
   bool uses_unknown; /* only part of the function was read, so no value is known to have one use */
-  uint32_t generation;        /* counts the compactions, each of which renumbers the values */
+  uint32_t generation; /* counts the compactions, each of which renumbers the values */
 
   bool is_open;                        /* a host is building it */
   VEC(Parameter) new_arguments;        /* that the host has made */

@@ -229,8 +229,10 @@ static bool sweep_function(Sweep *sweep) {
   vec_reserve(sweep->pool, &sweep->operands, INLINE_OPERANDS);
   for (Value node = 1, end = sweep->graph->nodes.count; node < end; node++) {
     if (rewriter->forward.at[node] == UNSEEN && is_live(sweep, node)) {
-      if (node_is_plain(graph_at(sweep->graph, node))) normalize_plain(sweep, node);
-      else sweep->stack.at[sweep->stack.count++] = node;
+      if (node_is_plain(graph_at(sweep->graph, node)))
+        normalize_plain(sweep, node);
+      else
+        sweep->stack.at[sweep->stack.count++] = node;
       if (sweep->stack.count) normalize(sweep);
     }
     resolve(sweep, node);

@@ -155,7 +155,8 @@ void write_value(Text *out, const Graph *graph, Value value, unsigned depth) {
   if (node_is_literal(graph, node)) {
     write_literal(out, graph, node);
   } else if (op == OP_ARG && node_integer(graph, node) < graph->argument_names.count) {
-    text_format(out, "$%s", symbol_text(graph->engine, graph->argument_names.at[node_integer(graph, node)]));
+    text_format(out, "$%s",
+                symbol_text(graph->engine, graph->argument_names.at[node_integer(graph, node)]));
   } else if (op == OP_ARG) {
     text_format(out, "$arg%jd", (intmax_t)node_integer(graph, node));
   } else if (op == OP_EDGE) {
