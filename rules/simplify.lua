@@ -75,7 +75,6 @@ return {
     { name = "sra-undoes-shl", "(sra (shl $x imm:$n) $n)", "(sext_inreg $x int<{width(x) - n}>)",
       when = "n > 0 and width(x) - n >= 8 and is_pow2(width(x) - n)" },
     { name = "rotl-by-zero", "(rotl $x 0)", "$x" },
-    { name = "rotr-by-zero", "(rotr $x 0)", "$x" },
     { name = "fshl-is-rotation", "(fshl $x $x $n)", "(rotl $x $n)" },
     { name = "fshr-is-rotation", "(fshr $x $x $n)", "(rotr $x $n)" },
 

@@ -80,6 +80,8 @@ return {
     { name = "bfc", "(and i32:$x hole_mask:$m)", "(BFC $x {ctz(~m)} {ones(~m)})", priority = -1 },
     { name = "bfi", "(or (and i32:$old hole_mask:$hole) (and (shl $x imm1_31:$lsb) imm:$m))", "(BFI $old $x $lsb {ones(m)})",
       when = "m == ~hole and ctz(m) == lsb" },
+    { name = "bfi-in-place", "(or (and:$kept i32:$old hole_mask:$hole) (and:$field $x imm:$m))",
+      "(BFI $old (srl $x {ctz(m)}) {ctz(m)} {ones(m)})", when = "m == ~hole and m & 1 == 0 and one_use(kept) and one_use(field)" },
     { name = "bfi-at-bottom", "(or (and i32:$old hole_mask:$hole) (and $x low_mask:$m))", "(BFI $old $x 0 {ones(m)})", when = "m == ~hole" },
 
     extension("zext16", "UXTH", "UXTAH", 16), extension("zext8", "UXTB", "UXTAB", 8),

@@ -45,6 +45,10 @@ return {
     { name = "f64-from-bits", "(f64 (bitcast i64:$bits))", "(vmovdrr (low_half $bits) (high_half $bits))" },
     { name = "vmovrrd-cancel", "(vmovrrd (vmovdrr $lo $hi))", { "$lo", "$hi" } },
     { name = "vmovdrr-cancel", "(vmovdrr (vmovrrd:$bits $x) $bits:1)", "$x" },
+    -- A double register copies two words at a time, and changes no bit.
+    { name = "memcpy-by-doubles", "(memcpy<align=$a, volatile=0> $p $q imm:$n)",
+      "(seq (store<align=4> (f64 (load<align=4> $q)) $p) (memcpy<align=4, volatile=0> (add $p 8) (add $q 8) {n - 8}))",
+      when = "a >= 4 and n >= 8 and n <= 64", priority = 2 },
     memory.floats_as_integers("misaligned", "align(root) < 4"),
     long_conversion("sint", "S"), long_conversion("uint", "U"),
   },

@@ -77,6 +77,10 @@ return {
   { name = "sra-of-sign", "(sra $x imm:$n)", "$x", when = "sign_bits(x) == width(x)" },
   { name = "sra-of-positive", "(sra $x imm:$n)", "(srl $x $n)", when = "leading_zeros(x) > 0" },
 
+  { name = "rotr-by-zero", "(rotr $x 0)", "$x" },
+  { name = "rotr-wraps", "(rotr $x imm:$n)", "(rotr $x {n & width(x) - 1})",
+    when = "is_pow2(width(x)) and not ult(unsigned(n), width(x))" },
+
   { name = "sext_inreg-redundant", "(sext_inreg $x vt:$t)", "$x", when = "sign_bits(x) > width(x) - width(t)" },
   { name = "sext_inreg-drops-mask", "(sext_inreg (and $x imm:$m) vt:$t)", "(sext_inreg $x $t)", when = "zext(~m, width(t)) == 0" },
   { name = "sext_inreg-twice", "(sext_inreg (sext_inreg $x vt:$s) vt:$t)", "(sext_inreg $x $t)", when = "width(t) <= width(s)" },

@@ -9,7 +9,9 @@ local division = {}
 -- enough, and else one bit more, which it makes up for with an addition.
 local unsigned = rw.multiclass {
   params = { "d", "l", "fits" },
-  -- The low bits of m * d are the error. Each leading zero of x doubles what it may be.
+  -- The low bits of m * d are the error. Each leading zero of x doubles what it may be, which may even spare the shift.
+  { name = "-small-by-constant", "(udiv $x imm:$c)", "(mulhu $x {reciprocal(<d>, width(x)) + 1})", priority = 2,
+    when = "<fits> and zext((reciprocal(<d>, width(x)) + 1) * c - 1, width(x)) >> leading_zeros(x) == 0" },
   { name = "-constant", "(udiv $x imm:$c)", "(srl (mulhu $x {reciprocal(<d>, width(x) + <l>) + 1}) {<l>})", priority = 2,
     when = "<fits> and (leading_zeros(x) > 0 or ult(zext((reciprocal(<d>, width(x) + <l>) + 1) * c - 1, width(x)), 1 << <l>))" },
   { name = "-even-constant", "(udiv $x imm:$c)", "(udiv (srl $x {ctz(c)}) {<d> >> ctz(c)})", priority = 1, when = "<fits> and c & 1 == 0" },
@@ -39,7 +41,8 @@ division.by_constants = {
   { name = "sdiv-unit", "(sdiv $x imm:$c)", "(mul $x $c)", when = "c == 1 or c == -1" },
   { name = "sdiv-negative", "(sdiv $x imm:$c)", "(ineg (sdiv $x {-c}))", when = IS_HELD .. "c < -1 and sext(-c, width(x)) > 0" },
   { name = "sdiv-lowest", "(sdiv $x imm:$c)", "(select (seteq $x $c) 1 0)", when = IS_HELD .. "c < -1 and sext(-c, width(x)) < 0" },
-  { name = "urem-constant", "(urem $x imm:$c)", "(sub $x (mul (udiv $x $c) $c))", when = IS_HELD .. "c ~= 0" },
+  { name = "urem-constant", "(urem $x imm:$c)", "(assertzext (sub $x (mul (udiv $x $c) $c)) int<{log2(unsigned(c)) + 1}>)",
+    when = IS_HELD .. "c ~= 0" },
   { name = "srem-constant", "(srem $x imm:$c)", "(sub $x (mul (sdiv $x $c) $c))", when = IS_HELD .. "c ~= 0" },
 }
 
