@@ -39,7 +39,8 @@ UNIT_TESTS := $(basename $(call objects_of,tests/unit/*.c))
 
 MODULE := $(BUILD)/rewrite-lua/rewrite/core.so
 LLVM_PLUGIN := $(if $(LLVM_CONFIG),$(BUILD)/rewrite-llvm.so)
-LIBRARIES := $(BUILD)/librewrite.so $(BUILD)/librewrite.a
+ARCHIVES := $(BUILD)/librewrite.a $(BUILD)/librewrite-core.a
+LIBRARIES := $(BUILD)/librewrite.so $(ARCHIVES)
 
 # Building
 
@@ -66,7 +67,9 @@ $(BUILD)/$(SONAME): $(BINDING) $(CORE)
 $(BUILD)/librewrite.so: $(BUILD)/$(SONAME)
 	ln -sf $(SONAME) $@
 
-$(BUILD)/librewrite.a: $(BINDING) $(CORE)
+# The second is for exported rules, and needs no Lua.
+$(BUILD)/librewrite.a: $(BINDING)
+$(ARCHIVES): $(CORE)
 	$(LD) -r -o $(@:.a=.o) $^
 	$(OBJCOPY) --wildcard --keep-global-symbol='rw_*' $(@:.a=.o)
 	$(AR) rcs $@ $(@:.a=.o)
@@ -140,8 +143,8 @@ install_lua = for file in $$(find $1 -name '*.lua'); do \
 .PHONY: install uninstall module install-rock dist
 install: all $(DESCRIPTIONS)
 	install -Dm755 $(BUILD)/rewrite -t "$(DEST)/bin"
-	install -Dm644 core/include/rewrite.h -t "$(DEST)/include"
-	install -Dm644 $(BUILD)/$(SONAME) $(BUILD)/librewrite.a -t "$(DEST)/lib"
+	install -Dm644 core/include/*.h -t "$(DEST)/include"
+	install -Dm644 $(BUILD)/$(SONAME) $(ARCHIVES) -t "$(DEST)/lib"
 	ln -sf $(SONAME) "$(DEST)/lib/librewrite.so"
 	install -Dm644 $(MODULE) -t "$(DEST)/lib/lua/5.4/rewrite"
 	$(if $(LLVM_PLUGIN),install -Dm644 $(LLVM_PLUGIN) -t "$(DEST)/lib/rewrite")
@@ -155,8 +158,9 @@ install: all $(DESCRIPTIONS)
 	@case "$$(id -u):$(DEST)" in 0:/usr | 0:/usr/local) ldconfig ;; esac
 
 uninstall:
-	rm -f "$(DEST)/bin/rewrite" "$(DEST)/include/rewrite.h" "$(DEST)/lib/pkgconfig/rewrite.pc" \
-	  $(foreach name,$(SONAME) librewrite.so librewrite.a,"$(DEST)/lib/$(name)") \
+	rm -f "$(DEST)/bin/rewrite" "$(DEST)/lib/pkgconfig/rewrite.pc" \
+	  $(foreach name,rewrite.h rewrite_export.h,"$(DEST)/include/$(name)") \
+	  $(foreach name,$(SONAME) librewrite.so $(notdir $(ARCHIVES)),"$(DEST)/lib/$(name)") \
 	  "$(MANUAL)" "$(COMPLETION)"
 	rm -rf $(foreach folder,lib lib/lua/5.4 share share/lua/5.4,"$(DEST)/$(folder)/rewrite")
 

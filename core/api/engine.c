@@ -117,7 +117,7 @@ bool rw_rule_get(rw_engine *engine, size_t index, rw_rule *rule) {
   API_BEGIN(engine, false);
   if (index >= rw_rule_count(engine)) fail(&engine->context, "there is no rule %zu", index);
   Rule *found = engine->rules->rules.at[index];
-  if (!found->line) found->line = datum_line(found->record);
+  found->line = rule_line(found);
   *rule = (rw_rule){symbol_text(engine, found->name),
                     found->record->file->source.name,
                     found->line,

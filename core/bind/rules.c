@@ -1,5 +1,6 @@
 /* Rules objects: an engine each. */
 #include "bind/bind.h"
+#include "export/export.h"
 
 Engine *check_rules(lua_State *lua, int index) {
   Engine *engine = ((RulesBox *)luaL_checkudata(lua, index, RULES_TYPE))->engine;
@@ -113,10 +114,29 @@ static int get_rule(lua_State *lua) {
   return 1;
 }
 
+typedef struct Export {
+  Engine *engine;
+  const char *name;
+} Export;
+
+static void write_export(Text *out, void *data) {
+  const Export *export = data;
+  write_c(out, export->engine, export->name);
+}
+
+static int export_c(lua_State *lua) {
+  Engine *engine = check_rules(lua, 1);
+  push_text(lua, engine, write_export, &(Export){engine, luaL_optstring(lua, 2, NULL)});
+  return 1;
+}
+
 void bind_open_rules(lua_State *lua) {
   static const luaL_Reg metamethods[] = {{"__gc", collect}, {"__len", count_rules}, {0}};
-  static const luaL_Reg methods[] = {
-      {"set_features", set_features}, {"has_target", has_target}, {"rule", get_rule}, {0}};
+  static const luaL_Reg methods[] = {{"set_features", set_features},
+                                     {"has_target", has_target},
+                                     {"rule", get_rule},
+                                     {"export_c", export_c},
+                                     {0}};
   bind_new_class(lua, RULES_TYPE, metamethods, methods);
   lua_pushcfunction(lua, load);
   lua_setfield(lua, -2, "load");

@@ -78,6 +78,12 @@ RW_API bool rw_load_text(rw_engine *engine, const char *name, const char *lua);
 RW_API bool rw_set_features(rw_engine *engine, const char *features);
 RW_API bool rw_has_target(const rw_engine *engine);
 
+/* Returns the loaded rules as a C file, which defines a function `name` like the one below, or if
+ * `name` is NULL that one. Fails if they hold a Lua function. Free it with rw_text_free. */
+RW_API char *rw_export_c(rw_engine *engine, const char *name, size_t *length);
+/* As rw_load, but with no Lua. It is defined by that file, and not by the library. */
+bool rw_load_exported(rw_engine *engine);
+
 typedef struct rw_rule {
   const char *name, *file;
   uint32_t line; /* 0 if it came from no file */

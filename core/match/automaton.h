@@ -70,6 +70,9 @@ typedef struct Automaton {
   VEC(Position) places;
   Shortcut *shortcuts;           /* a cache, by hash, that runs fill */
   bool counts_uses, has_effects; /* as some form does */
+  /* An exported automaton has this in place of steps and places, and a variant has no `form` until
+   * it has been found; see rules_complete. */
+  uint32_t (*run)(const struct Automaton *self, const Graph *graph, Value root, uint32_t *ranks);
 } Automaton;
 
 /* Ranks the variants of the stage's rules, and builds the automaton over them. */

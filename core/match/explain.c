@@ -184,6 +184,7 @@ Attempt match_naively(Match *match, const Variant *variant, Value root, Text *wh
 
 uint32_t explain_nearest(Text *out, Match *match, Value root, uint32_t limit,
                          const char *(*last_word)(void *data), void *data) {
+  rules_complete(match->engine);
   uint32_t rule_count = match->engine->rules->rules.count;
   Attempt *best = NEW_ARRAY(match->pool, Attempt, rule_count);
   vec_each(variant, &match->automaton->variants) {

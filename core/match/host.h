@@ -25,6 +25,11 @@ typedef struct Host {
   /* Calls a result function for `count` values. Returns false if it declines. */
   bool (*make)(struct Host *host, const HostFunction *function, struct Match *match,
                HostValue *values, uint32_t count);
+
+  /* Only exported rules have these. The first adds the rules and the automata in the loader's
+   * place, but leaves each rule to be compiled when it is found; the second compiles the rest. */
+  void (*supply)(struct Host *host);
+  void (*complete)(struct Host *host);
 } Host;
 
 #endif

@@ -292,13 +292,10 @@ static TermList instruction_results(Elaborator *elaborator, Frame *frame, const 
   return results;
 }
 
-void add_instruction_rules(Elaborator *elaborator, const Definition *definition) {
+void add_instruction_forms(Elaborator *elaborator, Rule *rule) {
   Engine *engine = elaborator->engine;
-  const Datum *patterns = datum_field(definition->record, "pattern");
-  if (!datum_count(patterns)) return;
-  Rule *rule =
-      rule_new(engine, definition->scope, STAGE_SELECT, definition->name, definition->record);
-  datum_each_item(pattern, patterns) {
+  const Definition *definition = scope_find(engine, rule->scope, rule->name);
+  datum_each_item(pattern, datum_field(definition->record, "pattern")) {
     OwnPattern own = {op_info(engine, (OpId)definition->index), read_selection(engine, pattern),
                       ins_of(elaborator, definition->record)};
     rule_add_forms(elaborator, rule, own.selection.pattern, instruction_results, &own);

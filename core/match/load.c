@@ -113,11 +113,6 @@ static void declare_op(Loader *loader, const Datum *record) {
   }
 }
 
-/* A `select` rule may stand among the instructions. */
-static bool is_instruction(const Datum *record) {
-  return datum_count(record) < 2;
-}
-
 static void declare_instruction(Loader *loader, const Datum *record) {
   Definition *definition = define(loader, DEFINES_OP, record, INSTRUCTION_KEYS);
   Op *op = op_new(loader->engine, definition->name, declared_properties(record) | OP_FINAL);
@@ -280,13 +275,13 @@ static void compile_rules(Loader *loader, const Scope *scope) {
   for (uint32_t i = 0; i < records.count; i++) {
     const Datum *record = records.at[i];
     const Datum *name = datum_field(record, "name");
-    if (is_instruction(record))
-      add_instruction_rules(
-          fresh_elaborator(loader),
-          scope_find(engine, scope, datum_symbol(name ? name : datum_item(record, 0))));
-    else
+    if (!is_instruction(record))
       add_written_rule(fresh_elaborator(loader), scope, STAGE_SELECT, record, "instructions",
                        i + 1);
+    else if (datum_count(datum_field(record, "pattern")))
+      rule_compile(fresh_elaborator(loader),
+                   rule_new(engine, scope, STAGE_SELECT,
+                            datum_symbol(name ? name : datum_item(record, 0)), record));
   }
   for (Stage stage = STAGE_COMBINE; stage < STAGE_COUNT; stage++) {
     records = section(loader, scope, stage_name(stage), false);
@@ -294,8 +289,17 @@ static void compile_rules(Loader *loader, const Scope *scope) {
       add_written_rule(fresh_elaborator(loader), scope, stage, records.at[i], stage_name(stage),
                        i + 1);
   }
-  records = section(loader, scope, "aliases", false);
-  vec_each(record, &records) add_alias(engine, scope, *record);
+}
+
+static void compile_automata(Loader *loader) {
+  vec_each(scope, &loader->rules->scopes) compile_rules(loader, *scope);
+  for (Stage stage = STAGE_COMBINE; stage < STAGE_COUNT; stage++)
+    automaton_build(loader->engine, stage);
+}
+
+static void compile_aliases(Loader *loader, const Scope *scope) {
+  DatumList records = section(loader, scope, "aliases", false);
+  vec_each(record, &records) add_alias(loader->engine, scope, *record);
 }
 
 static void load_generic_meanings(Loader *loader, const Datum *meanings) {
@@ -335,6 +339,7 @@ void rules_load(Engine *engine, Host *host, const RuleFile *files, uint32_t coun
   RuleSet *rules = rules_of(engine);
   if (rules->host) fail(&engine->context, "this engine has its rules already");
   rules->host = host;
+  rules->meanings = meanings;
   Loader loader = {engine, rules, pool_scratch(&engine->context)};
   elaborator_init(&loader.elaborator, engine, &engine->pool, pool_new(loader.scratch));
   for (uint32_t i = 0; i < count; i++) declare_file(&loader, add_scope(&loader, &files[i]));
@@ -342,8 +347,11 @@ void rules_load(Engine *engine, Host *host, const RuleFile *files, uint32_t coun
     compile_operand_definition(&loader, (Definition *)*definition);
   load_generic_meanings(&loader, meanings);
   vec_each(definition, &rules->definitions) compile_op_definition(&loader, *definition);
-  vec_each(scope, &rules->scopes) compile_rules(&loader, *scope);
-  for (Stage stage = STAGE_COMBINE; stage < STAGE_COUNT; stage++) automaton_build(engine, stage);
+  if (host->supply)
+    host->supply(host);
+  else
+    compile_automata(&loader);
+  vec_each(scope, &rules->scopes) compile_aliases(&loader, *scope);
   load_machine(&loader);
   rules->is_loaded = true;
   pool_free(loader.scratch);

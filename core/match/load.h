@@ -13,12 +13,18 @@ static inline bool is_record(const Datum *table) {
                                     : first && first->kind == DATUM_STRING;
 }
 
+/* A `select` rule may stand among the instructions. */
+static inline bool is_instruction(const Datum *record) {
+  return datum_count(record) < 2;
+}
+
 /* Reads operands such as "GPR:$a nibble:$c". Returns whether the last is variadic. */
 bool read_operands(Engine *engine, const Scope *scope, SyntaxList list, OperandList *operands);
 
 /* Gives a declared instruction its operands, signature, effects and meaning. */
 void compile_instruction(Elaborator *elaborator, const Definition *definition);
-void add_instruction_rules(Elaborator *elaborator, const Definition *definition);
+/* Adds the forms of the rule that an instruction's `pattern` makes. */
+void add_instruction_forms(Elaborator *elaborator, Rule *rule);
 void add_alias(Engine *engine, const Scope *scope, const Datum *record);
 
 /* Sets the meaning of an operator from patterns over $1, $2 and so on. */
@@ -31,6 +37,8 @@ void match_meaning_root(Elaborator *elaborator, const Op *op, TermList operands,
 void finish_meaning(Elaborator *elaborator, Op *op, TermList results);
 
 Rule *rule_new(Engine *engine, const Scope *scope, Stage stage, Symbol name, const Datum *record);
+/* Reads the rule's record, which may be an instruction, and adds its forms. */
+void rule_compile(Elaborator *elaborator, Rule *rule);
 
 /* Elaborates a form's results, once its pattern is `elaborator->form->root`. */
 typedef TermList (*ResultMaker)(Elaborator *elaborator, Frame *frame, const void *data);

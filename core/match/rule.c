@@ -5,16 +5,7 @@ enum { MAX_FORMS = 4096, OPS_LEAVING = OP_BRANCHES | OP_ENDS_BLOCK };
 
 Rule *rule_new(Engine *engine, const Scope *scope, Stage stage, Symbol name, const Datum *record) {
   Rule *rule = NEW(&engine->pool, Rule);
-  const Datum *priority = datum_field(record, "priority");
-  *rule = (Rule){name,
-                 stage,
-                 record,
-                 scope,
-                 .number = engine->rules->rules.count,
-                 .priority = (int32_t)datum_integer(priority, 0),
-                 .has_variants = datum_boolean(datum_field(record, "variants"), true)};
-  if (rule->priority != datum_integer(priority, 0))
-    datum_fail(priority, "a priority must fit 32 bits");
+  *rule = (Rule){name, stage, record, scope, .number = engine->rules->rules.count};
   if (stage != STAGE_READ) vec_push(&engine->pool, &engine->rules->rules, rule);
   return rule;
 }
@@ -101,6 +92,21 @@ static TermList written_results(Elaborator *elaborator, Frame *frame, const void
                            frame);
 }
 
+void rule_compile(Elaborator *elaborator, Rule *rule) {
+  const Datum *record = rule->record;
+  const Datum *priority = datum_field(record, "priority");
+  rule->priority = (int32_t)datum_integer(priority, 0);
+  if (rule->priority != datum_integer(priority, 0))
+    datum_fail(priority, "a priority must fit 32 bits");
+  rule->has_variants = datum_boolean(datum_field(record, "variants"), true);
+  if (is_instruction(record))
+    add_instruction_forms(elaborator, rule);
+  else
+    rule_add_forms(elaborator, rule,
+                   rules_parse_one(elaborator->engine, datum_item(record, 0), GRAMMAR_PATTERNS),
+                   written_results, datum_item(record, 1));
+}
+
 void add_written_rule(Elaborator *elaborator, const Scope *scope, Stage stage, const Datum *record,
                       const char *section, uint32_t position) {
   Engine *engine = elaborator->engine;
@@ -115,9 +121,7 @@ void add_written_rule(Elaborator *elaborator, const Scope *scope, Stage stage, c
     name = intern(engine, format_string(elaborator->scratch, "%s:%s[%u]", slash ? slash + 1 : path,
                                         section, position));
   }
-  rule_add_forms(elaborator, rule_new(engine, scope, stage, name, record),
-                 rules_parse_one(engine, datum_item(record, 0), GRAMMAR_PATTERNS), written_results,
-                 datum_item(record, 1));
+  rule_compile(elaborator, rule_new(engine, scope, stage, name, record));
 }
 
 void start_meaning(Elaborator *elaborator, const Scope *scope, const Op *op, const Datum *record) {

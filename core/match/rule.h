@@ -180,6 +180,10 @@ typedef VEC(Variant) VariantList;
 /* Appends the form's variants, the written one first. */
 void form_add_variants(Engine *engine, Pool *pool, const Form *form, VariantList *variants);
 
+static inline uint32_t rule_line(const Rule *rule) {
+  return rule->line ? rule->line : datum_line(rule->record);
+}
+
 /* Adds "name (file:line)". */
 void rule_describe(Text *out, const Engine *engine, const Rule *rule);
 

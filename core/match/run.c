@@ -95,6 +95,7 @@ static void find_shortcut(const Automaton *automaton, const Graph *graph, const 
 
 uint32_t automaton_run(const Automaton *automaton, const Graph *graph, Value root, Value *registers,
                        uint32_t *ranks) {
+  if (automaton->run) return automaton->run(automaton, graph, root, ranks);
   const Node *node = graph_at(graph, root);
   registers[0] = root;
   if (!automaton_entry(automaton, node->op)) return 0;

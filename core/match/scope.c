@@ -91,12 +91,12 @@ const Alias *rules_aliases(const Engine *engine, uint32_t *count) {
 SyntaxList rules_parse(Engine *engine, const Datum *string, Grammar grammar) {
   RuleSet *rules = engine->rules;
   datum_expect(string, DATUM_STRING);
-  const SyntaxList *known = map_get(&rules->syntax_by_string, (uintptr_t)string).pointer;
-  if (known) return *known;
+  const Parsed *known = map_get(&rules->syntax_by_string, (uintptr_t)string).pointer;
+  if (known) return known->trees;
   rules->tokens.count = 0;
   rules->host->parse(rules->host, string, grammar, &engine->pool, &rules->tokens);
   SyntaxList trees = syntax_build(engine, &engine->pool, (Origin){string}, &rules->tokens, NULL);
-  SyntaxList *kept = pool_copy(&engine->pool, &trees, sizeof trees);
+  Parsed *kept = pool_copy(&engine->pool, &(Parsed){string, grammar, trees}, sizeof *kept);
   map_entry(&engine->pool, &rules->syntax_by_string, (uintptr_t)string)->pointer = kept;
   return trees;
 }
@@ -148,7 +148,7 @@ const Body *definition_body(Engine *engine, const Definition *definition) {
 
 void rule_describe(Text *out, const Engine *engine, const Rule *rule) {
   text_format(out, "%s (%s", symbol_text(engine, rule->name), rule->record->file->source.name);
-  uint32_t line = datum_line(rule->record);
+  uint32_t line = rule_line(rule);
   if (line) text_format(out, ":%u", line);
   text_add_char(out, ')');
 }

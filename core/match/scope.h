@@ -31,13 +31,20 @@ typedef struct Feature {
   bool by_default;
 } Feature;
 
+typedef struct Parsed {
+  const Datum *string;
+  Grammar grammar;
+  SyntaxList trees;
+} Parsed;
+
 struct RuleSet {
   Host *host;
   VEC(Scope *) scopes;
   VEC(const Definition *) definitions;
   Map definitions_by_name; /* the newest; older ones hang on it */
-  Map syntax_by_string;
-  TokenList tokens; /* of the string being parsed */
+  const Datum *meanings;   /* of the generic operators */
+  Map syntax_by_string;    /* each a Parsed */
+  TokenList tokens;        /* of the string being parsed */
   VEC(const Definition *) classes;
   VEC(Alias) aliases;
   VEC(Feature) features;
@@ -65,6 +72,12 @@ typedef struct RuleFile {
  * After a failure the engine is only good for releasing. */
 void rules_load(Engine *engine, Host *host, const RuleFile *files, uint32_t count,
                 const Datum *meanings);
+
+/* Must come before reading the forms of rules that no automaton has found. */
+static inline void rules_complete(Engine *engine) {
+  Host *host = engine->rules->host;
+  if (host && host->complete) host->complete(host);
+}
 
 void rules_declare_feature(Engine *engine, Symbol name, bool by_default);
 /* Takes "+a,-b". Fails if the rules have no such feature. */

@@ -48,6 +48,11 @@ function Rules:set_features(features) end
 ---@return boolean
 function Rules:has_target() end
 
+---Returns the rules as C source; see docs/export.md.
+---@param name string? of the function that loads them; the default is rw_load_exported
+---@return string
+function Rules:export_c(name) end
+
 ---@param index integer from 1 to `#rules`
 ---@return rewrite.Rule
 function Rules:rule(index) end
