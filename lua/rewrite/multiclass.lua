@@ -126,7 +126,8 @@ function multiclass.define(template)
       return argument ~= nil and tostring(argument) or nil
     end
 
-    local made, line = substitute(records, arguments, as_text), core.top_level_line(multiclass.running)
+    local made = substitute(records, arguments, as_text)
+    local line = core.top_level_line(multiclass.running)
     for _, record in ipairs(made) do
       paste_name(record, name)
       record[LINE] = line

@@ -82,7 +82,8 @@ return {
       when = "m == ~hole and ctz(m) == lsb" },
     { name = "bfi-in-place", "(or (and:$kept i32:$old hole_mask:$hole) (and:$field $x imm:$m))",
       "(BFI $old (srl $x {ctz(m)}) {ctz(m)} {ones(m)})", when = "m == ~hole and m & 1 == 0 and one_use(kept) and one_use(field)" },
-    { name = "bfi-at-bottom", "(or (and i32:$old hole_mask:$hole) (and $x low_mask:$m))", "(BFI $old $x 0 {ones(m)})", when = "m == ~hole" },
+    { name = "bfi-at-bottom", "(or (and i32:$old hole_mask:$hole) (and $x low_mask:$m))", "(BFI $old $x 0 {ones(m)})",
+      when = "m == ~hole" },
 
     extension("zext16", "UXTH", "UXTAH", 16), extension("zext8", "UXTB", "UXTAB", 8),
     extension("sext16", "SXTH", "SXTAH", 16), extension("sext8", "SXTB", "SXTAB", 8),

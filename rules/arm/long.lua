@@ -22,7 +22,8 @@ local logical_shift = rw.multiclass {
   params = { "pair", "source", "sink", "forth", "back" },
   { name = "-long", "(<op> i64:$x i32:$n)",
     [[(<pair> (MOVsr (<source>:$s $x) <forth> $n)
-              (ORRrsr (ORRrsr (MOVsr $s <back> (sub 32 $n)) $s <forth> (add $n -32)) (<sink> $x) <forth> $n))]], when = "not is_constant(n)" },
+              (ORRrsr (ORRrsr (MOVsr $s <back> (sub 32 $n)) $s <forth> (add $n -32)) (<sink> $x) <forth> $n))]],
+      when = "not is_constant(n)" },
 }
 
 -- After the rules for constant divisors and narrow operands.

@@ -70,7 +70,8 @@ return {
     rw.import("./memory.lua").legalize,
     rw.import("./division.lua").long,
 
-    expand({ "smin", "smax", "umin", "umax", "abs", "mulhu_by_halves", "mulhs_by_mulhu", "saddsat", "ssubsat", "uaddsat", "usubsat" }, "split"),
+    expand({ "smin", "smax", "umin", "umax", "abs", "mulhu_by_halves", "mulhs_by_mulhu" }, "split"),
+    expand({ "saddsat", "ssubsat", "uaddsat", "usubsat" }, "split"),
     expand({ "uaddo_carry", "usubo_carry" }, "promoted"),
     expand({ "fshl", "fshr", "umul_lohi", "smul_lohi", "sdivrem", "udivrem", "saddo", "ssubo", "smulo", "umulo" }, "illegal"),
     funnel("fshl", "rotl", "$a", "$k", REMAINDER),

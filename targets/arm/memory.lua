@@ -51,7 +51,8 @@ local function store(names, mnemonic, mode, plain, indexed)
 end
 
 -- Words and unsigned bytes have addressing mode 2, and the rest mode 3.
-local MODE2 = { offset = "addrmode_imm12", indexed = "ldst_so_reg", step = "imm12", "i12", "rs", "_PRE_IMM", "_POST_IMM", "_PRE_REG", "_POST_REG" }
+local MODE2 = { offset = "addrmode_imm12", indexed = "ldst_so_reg", step = "imm12",
+  "i12", "rs", "_PRE_IMM", "_POST_IMM", "_PRE_REG", "_POST_REG" }
 local MODE3 = { offset = "addrmode3", indexed = "addrmode3_reg", step = "imm8", "", "r", "_PRE", "_POST", "_PRE_REG", "_POST_REG" }
 
 ---@param make function

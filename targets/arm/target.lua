@@ -57,7 +57,8 @@ return {
     zero_test = { instruction = "CMPZ", suffix = "s" },
 
     syntax = {
-      header = { ".syntax unified", ".arch armv7-a", ".arch_extension idiv", ".fpu vfpv3-d16", ".eabi_attribute Tag_ABI_VFP_args, 1", ".arm" },
+      header = { ".syntax unified", ".arch armv7-a", ".arch_extension idiv", ".fpu vfpv3-d16",
+        ".eabi_attribute Tag_ABI_VFP_args, 1", ".arm" },
       type_prefix = "%",
     },
   },

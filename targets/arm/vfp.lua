@@ -57,7 +57,8 @@ return {
 
   ops = {
     ["ARMISD::CMPFP"] = { "T:float, T -> glue", means = [[
-      (bitcast (i32 (select (setolt $1 $2) 0x80000000 (select (setoeq $1 $2) 0x60000000 (select (setogt $1 $2) 0x20000000 0x30000000)))))]] },
+      (bitcast (i32 (select (setolt $1 $2) 0x80000000
+        (select (setoeq $1 $2) 0x60000000 (select (setogt $1 $2) 0x20000000 0x30000000)))))]] },
     vmovrrd = { "f64 -> i32, i32", means = { "(extract_element (i64 (bitcast $1)):$bits 0)", "(extract_element $bits 1)" } },
     vmovdrr = { "i32, i32 -> f64", means = "(bitcast (build_pair $1 $2))" },
   },

@@ -11,8 +11,11 @@
 #define AT_TYPE(T)                                                                                 \
   _Alignas(8) T cell_##T[3];                                                                       \
   UPDATE(exchange_n, T)                                                                            \
-  UPDATE(fetch_add, T) UPDATE(sub_fetch, T) UPDATE(fetch_and, T) UPDATE(fetch_or, T)               \
-      UPDATE(xor_fetch, T) UPDATE(fetch_nand, T) UPDATE(fetch_min, T) UPDATE(fetch_max, T)         \
+  UPDATE(fetch_add, T)                                                                             \
+  UPDATE(sub_fetch, T)                                                                             \
+  UPDATE(fetch_and, T)                                                                             \
+  UPDATE(fetch_or, T) UPDATE(xor_fetch, T) UPDATE(fetch_nand, T) UPDATE(fetch_min, T)              \
+      UPDATE(fetch_max, T)                                                                         \
           CHECK(compare_##T, T, __atomic_store_n(cell_##T, a, __ATOMIC_RELEASE),                   \
                 r = __atomic_compare_exchange_n(cell_##T, &b, (T)~a, false, __ATOMIC_ACQ_REL,      \
                                                 __ATOMIC_ACQUIRE),                                 \

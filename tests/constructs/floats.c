@@ -31,45 +31,44 @@ static double pick(uint64_t sample) {
 
 #define AT_TYPE(T, f)                                                                              \
   REAL(sum, T, x + y)                                                                              \
-  REAL(difference, T, x - y) REAL(quotient, T, x / y) REAL(remainder, T, fmod##f(x, y))            \
-      REAL(products, T, x *y + x) REAL(negated_products, T, -(x * y) - y) REAL(less_product, T,    \
-                                                                               x - y * y)          \
-          REAL(fused, T, fma##f(x, y, x)) REAL(zeros, T, (x + 0) * 1 - 0 + (0 - y)) REAL(          \
-              signs, T, copysign##f(fabs##f(x), y == y ? -y : 1)) REAL(root, T, sqrt##f(x))        \
-              REAL(ordered, T,                                                                     \
-                   (x < y) + 2 * (x <= y) + 4 * (x > y) + 8 * (x >= y) + 16 * (x == y) +           \
-                       32 * (x != y)) REAL(unordered, T,                                           \
-                                           !(x < y) + 2 * !(x >= y) + 4 * isunordered(x, y) +      \
-                                               8 * islessgreater(x, y) +                           \
-                                               16 * !islessgreater(x, 1))                          \
-                  REAL(choice, T,                                                                  \
-                       x < y      ? x                                                              \
-                       : !(x > 0) ? y                                                              \
-                       : islessgreater(x, y)                                                       \
-                           ? 2                                                                     \
-                           : 3) REAL(extremes, T, fmin##f(x, y) + 3 * fmax##f(x, y) + 0)           \
-                      REAL(classes, T,                                                             \
-                           fpclassify(x) +                                                         \
-                               8 * !!isnan(x) + 16 * isinf(x) + 64 * !!isfinite(y) +               \
-                               128 * !!isnormal(y) + 256 * (x == x && signbit(x)))                 \
-                          REAL(class_sets, T,                                                      \
-                               __builtin_isfpclass(x, 0x0f0) + 2 * __builtin_isfpclass(x, 0x21b) + \
-                                   4 * __builtin_isfpclass(y, 0x124))                              \
-                              REAL(rounding, T,                                                    \
-                                   floor##f(x) + 3 * ceil##f(x) + 5 * trunc##f(x) +                \
-                                       7 * round##f(y) + 11 * rint##f(y) + nearbyint##f(x))        \
-                                  REAL(library, T,                                                 \
-                                       sin##f(x) + exp2##f(y) + pow##f(x, y) + log10##f(x) +       \
-                                           __builtin_powi##f(x, 3) + ldexp##f(y, 3))               \
-                                      REAL(to_narrow, T,                                           \
-                                           fabs(x) < 127                                           \
-                                               ? (int8_t)x +                                       \
-                                                     (y >= 0 && y < 65535 ? (uint16_t)y : 0)       \
-                                               : 0) REAL(to_int, T,                                \
-                                                         (fabs(x) < 2.1e9 ? (int32_t)x : 0) +      \
-                                                             0.5 * (y >= 0 && y < 4294967296.0     \
-                                                                        ? (uint32_t)y              \
-                                                                        : 0))                      \
+  REAL(difference, T, x - y)                                                                       \
+  REAL(quotient, T, x / y)                                                                         \
+  REAL(remainder, T, fmod##f(x, y))                                                                \
+  REAL(products, T, x *y + x) REAL(negated_products, T, -(x * y) - y) REAL(less_product, T,        \
+                                                                           x - y * y)              \
+      REAL(fused, T, fma##f(x, y, x)) REAL(zeros, T, (x + 0) * 1 - 0 + (0 - y)) REAL(              \
+          signs, T, copysign##f(fabs##f(x), y == y ? -y : 1)) REAL(root, T, sqrt##f(x))            \
+          REAL(ordered, T,                                                                         \
+               (x < y) + 2 * (x <= y) + 4 * (x > y) + 8 * (x >= y) + 16 * (x == y) +               \
+                   32 * (x != y)) REAL(unordered, T,                                               \
+                                       !(x < y) + 2 * !(x >= y) + 4 * isunordered(x, y) +          \
+                                           8 * islessgreater(x, y) + 16 * !islessgreater(x, 1))    \
+              REAL(choice, T,                                                                      \
+                   x < y      ? x                                                                  \
+                   : !(x > 0) ? y                                                                  \
+                   : islessgreater(x, y)                                                           \
+                       ? 2                                                                         \
+                       : 3) REAL(extremes, T, fmin##f(x, y) + 3 * fmax##f(x, y) + 0)               \
+                  REAL(classes, T,                                                                 \
+                       fpclassify(x) + 8 * !!isnan(x) + 16 * isinf(x) + 64 * !!isfinite(y) +       \
+                           128 * !!isnormal(y) + 256 * (x == x && signbit(x)))                     \
+                      REAL(class_sets, T,                                                          \
+                           __builtin_isfpclass(x, 0x0f0) + 2 * __builtin_isfpclass(x, 0x21b) +     \
+                               4 * __builtin_isfpclass(y, 0x124))                                  \
+                          REAL(rounding, T,                                                        \
+                               floor##f(x) + 3 * ceil##f(x) + 5 * trunc##f(x) + 7 * round##f(y) +  \
+                                   11 * rint##f(y) + nearbyint##f(x))                              \
+                              REAL(library, T,                                                     \
+                                   sin##f(x) + exp2##f(y) + pow##f(x, y) + log10##f(x) +           \
+                                       __builtin_powi##f(x, 3) + ldexp##f(y, 3))                   \
+                                  REAL(to_narrow, T,                                               \
+                                       fabs(x) < 127                                               \
+                                           ? (int8_t)x + (y >= 0 && y < 65535 ? (uint16_t)y : 0)   \
+                                           : 0)                                                    \
+                                      REAL(to_int, T,                                              \
+                                           (fabs(x) < 2.1e9 ? (int32_t)x : 0) +                    \
+                                               0.5 *                                               \
+                                                   (y >= 0 && y < 4294967296.0 ? (uint32_t)y : 0)) \
                                           REAL(to_long, T,                                         \
                                                (fabs(x) < 9.1e18 ? (int64_t)x % 1000003 : 0) +     \
                                                    (int)(y >= 0 && y < 1e19 ? (uint64_t)y % 999983 \

@@ -27,7 +27,8 @@ static uint32_t next(uint64_t *seed) {
   return (uint32_t)(*seed >> 33);
 }
 
-/* Runs of zeros, ones and noise, which change at the ends of the type, of its words, or anywhere. */
+/* Runs of zeros, ones and noise, which change at the ends of the type, of its words, or anywhere.
+ */
 static void make_integer(Operand *operand, int bits, uint64_t *seed) {
   int places[] = {0, 1, 3, 8, 31, 32, bits / 2, bits - 1, (int)(next(seed) % (unsigned)bits)};
   int change = places[next(seed) % (sizeof places / sizeof *places)];
