@@ -269,13 +269,16 @@ static bool is_straight(const Code *code, uint32_t start, uint32_t from, uint32_
   return true;
 }
 
-static Ref *end_of_run(const Chooser *c, const Interval *interval, Ref *first) {
+/* Whether a run from `first` that has come as far as the reference before `ref` can go on to it. */
+static bool continues_run(const Chooser *c, const Ref *first, const Ref *ref) {
   const uint32_t *block_of = c->a->block_of;
+  return is_straight(c->a->code, block_of[first->inst], block_of[ref[-1].inst],
+                     block_of[ref->inst]);
+}
+
+static Ref *end_of_run(const Chooser *c, const Interval *interval, Ref *first) {
   Ref *ref = first + 1, *end = interval->refs + interval->ref_count;
-  while (
-      ref < end && loop_for(c, interval, *ref) == NOWHERE &&
-      is_straight(c->a->code, block_of[first->inst], block_of[ref[-1].inst], block_of[ref->inst]))
-    ref++;
+  while (ref < end && loop_for(c, interval, *ref) == NOWHERE && continues_run(c, first, ref)) ref++;
   return ref;
 }
 
@@ -303,13 +306,13 @@ static bool split_by_flow(Chooser *c, uint32_t id) {
   return true;
 }
 
-/* Cuts a run into the longest parts for which some register is free. */
+/* Cuts a run into the longest parts that are runs themselves and for which a register is free. */
 static void split_by_room(Chooser *c, uint32_t id) {
   const Interval whole = *interval_at(c, id);
   for (Ref *ref = whole.refs, *end = ref + whole.ref_count, *next; ref < end; ref = next) {
     Range span = {0, ref_start(*ref)};
     Units busy = c->a->code->reserved;
-    for (next = ref; next < end; next++) {
+    for (next = ref; next < end && (next == ref || continues_run(c, ref, next)); next++) {
       span = (Range){span.end, ref_end(*next)};
       busy = add_busy(c, &whole, span, busy);
       if (!first_free(c, class_of(c, &whole), busy)) break;
