@@ -14,6 +14,10 @@ void expand_switches(Function *function, bool use_tables);
 /* The part of expand_switches that concerns `brind`. */
 void unload_indirect_edges(Function *function);
 
+/* Turns each branch on an `and` or `or` of truth values, or a `select` that acts as one, into a
+ * branch on each. */
+void split_branches(Function *function);
+
 /* Gives legal types to arguments, parameters, edges, calls and returns, and makes vectors that are
  * not legal scalar. Each old value is rebuilt from its pieces with `trunc`, `build_pair` and
  * `bitcast`, and taken apart with the extensions and `extract_element`. The `lower` rules then push

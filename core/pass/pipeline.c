@@ -23,6 +23,7 @@ static void lower(Function *function, Application *application) {
   expand_switches(function,
                   automaton_entry(&engine->rules->automata[STAGE_SELECT], OP_BR_TABLE) ||
                       automaton_entry(&engine->rules->automata[STAGE_LOWER], OP_BR_TABLE));
+  split_branches(function);
   legalize_types(function);
   for (int round = 0; round < MAX_ROUNDS; round++)
     if (!rewrite_to_fixpoint(function, STAGE_LOWER, application) || !legalize_types(function))
