@@ -10,23 +10,30 @@
 
 #define AT_TYPE(T)                                                                                 \
   _Alignas(8) T cell_##T[3];                                                                       \
-  UPDATE(exchange_n, T)                                                                            \
-  UPDATE(fetch_add, T)                                                                             \
-  UPDATE(sub_fetch, T)                                                                             \
-  UPDATE(fetch_and, T)                                                                             \
-  UPDATE(fetch_or, T) UPDATE(xor_fetch, T) UPDATE(fetch_nand, T) UPDATE(fetch_min, T)              \
-      UPDATE(fetch_max, T)                                                                         \
-          CHECK(compare_##T, T, __atomic_store_n(cell_##T, a, __ATOMIC_RELEASE),                   \
-                r = __atomic_compare_exchange_n(cell_##T, &b, (T)~a, false, __ATOMIC_ACQ_REL,      \
-                                                __ATOMIC_ACQUIRE),                                 \
-                digest(digest(r, b), __atomic_load_n(cell_##T, __ATOMIC_ACQUIRE)))
+  UPDATE(exchange_n, T);                                                                           \
+  UPDATE(fetch_add, T);                                                                            \
+  UPDATE(sub_fetch, T);                                                                            \
+  UPDATE(fetch_and, T);                                                                            \
+  UPDATE(fetch_or, T);                                                                             \
+  UPDATE(xor_fetch, T);                                                                            \
+  UPDATE(fetch_nand, T);                                                                           \
+  UPDATE(fetch_min, T);                                                                            \
+  UPDATE(fetch_max, T);                                                                            \
+  CHECK(compare_##T, T, __atomic_store_n(cell_##T, a, __ATOMIC_RELEASE),                           \
+        r = __atomic_compare_exchange_n(cell_##T, &b, (T)~a, false, __ATOMIC_ACQ_REL,              \
+                                        __ATOMIC_ACQUIRE),                                         \
+        digest(digest(r, b), __atomic_load_n(cell_##T, __ATOMIC_ACQUIRE)))
 
-/* clang-format off */
-AT_TYPE(int8_t) AT_TYPE(uint8_t) AT_TYPE(int16_t) AT_TYPE(uint16_t)
-AT_TYPE(int32_t) AT_TYPE(uint32_t) AT_TYPE(int64_t) AT_TYPE(uint64_t)
+AT_TYPE(int8_t);
+AT_TYPE(uint8_t);
+AT_TYPE(int16_t);
+AT_TYPE(uint16_t);
+AT_TYPE(int32_t);
+AT_TYPE(uint32_t);
+AT_TYPE(int64_t);
+AT_TYPE(uint64_t);
 
 static _Atomic uint64_t wide_count = 0xffffff00;
-/* clang-format on */
 static _Atomic float real_count;
 static _Atomic double last_real;
 static atomic_flag lock = ATOMIC_FLAG_INIT;

@@ -30,10 +30,18 @@ APART void fill(struct Unaligned *out, uint64_t a) {
   out->single = (float)(a & 255), out->real = out->single + 1.0;
 }
 
-/* clang-format off */
-FIELDS(bits24, 5, 15, 4) FIELDS(bits40, 3, 33, 4) FIELDS(bits48, 17, 20, 9) FIELDS(bits56, 7, 43, 6)
-FIELDS(bits72, 31, 35, 5) FIELDS(bits112, 35, 43, 31) FIELDS(bits136, 61, 13, 60) FIELDS(bits184, 63, 63, 58)
+FIELDS(bits24, 5, 15, 4);
+FIELDS(bits40, 3, 33, 4);
+FIELDS(bits48, 17, 20, 9);
+FIELDS(bits56, 7, 43, 6);
+FIELDS(bits72, 31, 35, 5);
+FIELDS(bits112, 35, 43, 31);
+FIELDS(bits136, 61, 13, 60);
+FIELDS(bits184, 63, 63, 58);
 CHECK(packed, uint64_t, fill(&unaligned[b & 1], a),
-      unaligned[1].half + unaligned[0].word + unaligned[1].pair + (uint64_t)(unaligned[a & 1].real * unaligned[0].single))
+      unaligned[1].half + unaligned[0].word + unaligned[1].pair +
+          (uint64_t)(unaligned[a & 1].real * unaligned[0].single));
 
-int main(void) { return 0; }
+int main(void) {
+  return 0;
+}

@@ -22,11 +22,25 @@ static uint64_t contents(void) {
     printf("%d of %s: %llx\n", N, #T, (unsigned long long)contents());                             \
   }
 
-#define ALIGNMENTS(N) AT_SIZE(N, char) AT_SIZE(N, short) AT_SIZE(N, int) AT_SIZE(N, int64_t)
+#define ALIGNMENTS(N)                                                                              \
+  AT_SIZE(N, char);                                                                                \
+  AT_SIZE(N, short);                                                                               \
+  AT_SIZE(N, int);                                                                                 \
+  AT_SIZE(N, int64_t)
 
-/* clang-format off */
-ALIGNMENTS(0) ALIGNMENTS(1) ALIGNMENTS(3) ALIGNMENTS(7) ALIGNMENTS(8) ALIGNMENTS(13) ALIGNMENTS(16)
-ALIGNMENTS(31) ALIGNMENTS(64) ALIGNMENTS(100)
-CHECK(any_size, uint8_t, memmove(buffer + a % 9, buffer + 4, b), memset(buffer + 260, a, b / 2), contents())
+ALIGNMENTS(0);
+ALIGNMENTS(1);
+ALIGNMENTS(3);
+ALIGNMENTS(7);
+ALIGNMENTS(8);
+ALIGNMENTS(13);
+ALIGNMENTS(16);
+ALIGNMENTS(31);
+ALIGNMENTS(64);
+ALIGNMENTS(100);
+CHECK(any_size, uint8_t, memmove(buffer + a % 9, buffer + 4, b), memset(buffer + 260, a, b / 2),
+      contents());
 
-int main(void) { return 0; }
+int main(void) {
+  return 0;
+}

@@ -28,24 +28,29 @@
   CHECK(test##_##name, uint64_t, test##_on_##name(a, b))
 
 #define ANY(name, T, LANES)                                                                        \
-  VECTOR(name, T, LANES)                                                                           \
-  LANEWISE(arithmetic, name, x *y - x + (T)3)                                                      \
-  LANEWISE(comparison, name, __builtin_convertvector((x < y) & 5, name))                           \
-  LANEWISE(lanes, name, x[n % LANES] = y[n / 2 % LANES], x)                                        \
+  VECTOR(name, T, LANES);                                                                          \
+  LANEWISE(arithmetic, name, x *y - x + (T)3);                                                     \
+  LANEWISE(comparison, name, __builtin_convertvector((x < y) & 5, name));                          \
+  LANEWISE(lanes, name, x[n % LANES] = y[n / 2 % LANES], x);                                       \
   LANEWISE(greatest, name, __builtin_elementwise_max(x, y))
 
 #define INTEGER(name, T, LANES)                                                                    \
-  ANY(name, T, LANES)                                                                              \
-  LANEWISE(bits, name, (x >> (y & 7) ^ ~y) | (x & 15) << 2)                                        \
-  LANEWISE(division, name, x / ((y & 15) + 1) + x % 3)                                             \
+  ANY(name, T, LANES);                                                                             \
+  LANEWISE(bits, name, (x >> (y & 7) ^ ~y) | (x & 15) << 2);                                       \
+  LANEWISE(division, name, x / ((y & 15) + 1) + x % 3);                                            \
   LANEWISE(reduction, name, x[0] = __builtin_reduce_xor(y), x[1] = __builtin_reduce_max(y), x)
 
-/* clang-format off */
-INTEGER(Bytes, uint8_t, 8) INTEGER(Halves, uint16_t, 4) INTEGER(Words, int32_t, 4)
-INTEGER(Longs, int64_t, 2) ANY(Floats, float, 4) ANY(Doubles, double, 2)
-LANEWISE(shuffle, Words, __builtin_shufflevector(x, y, 7, 0, 2, 5))
-LANEWISE(cast, Words, (Words)((Longs)x ^ 77) ^ (Words)(Floats)y)
-LANEWISE(narrow, Bytes, (Bytes)((Halves)x + (Halves)y))
-LANEWISE(convert, Floats, __builtin_convertvector(__builtin_convertvector(x / 3, Words), Floats))
+INTEGER(Bytes, uint8_t, 8);
+INTEGER(Halves, uint16_t, 4);
+INTEGER(Words, int32_t, 4);
+INTEGER(Longs, int64_t, 2);
+ANY(Floats, float, 4);
+ANY(Doubles, double, 2);
+LANEWISE(shuffle, Words, __builtin_shufflevector(x, y, 7, 0, 2, 5));
+LANEWISE(cast, Words, (Words)((Longs)x ^ 77) ^ (Words)(Floats)y);
+LANEWISE(narrow, Bytes, (Bytes)((Halves)x + (Halves)y));
+LANEWISE(convert, Floats, __builtin_convertvector(__builtin_convertvector(x / 3, Words), Floats));
 
-int main(void) { return 0; }
+int main(void) {
+  return 0;
+}
