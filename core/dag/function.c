@@ -1,5 +1,6 @@
 /* Building a function's blocks, and walking what is live in it. */
 #include "dag/module.h"
+#include "dag/plain.h"
 
 uint32_t function_add_block(Function *function) {
   uint32_t block = function->blocks.count;
@@ -85,6 +86,13 @@ void function_compact(Function *function, const Value *forward) {
   vec_reserve(graph.pool, &graph.nodes, live.count + live.count / 2);
   vec_reserve(graph.pool, &graph.lines, live.count + live.count / 2);
   vec_each(node, &live) {
+    const Value *plain = graph_at(old, *node)->operands;
+    if (node_is_plain(graph_at(old, *node))) {
+      moved[*node] =
+          graph_remake_plain(&graph, old, *node, moved[follow(forward, plain[0])],
+                             moved[follow(forward, plain[1])], moved[follow(forward, plain[2])]);
+      continue;
+    }
     Operands before = node_operands(old, *node);
     vec_reserve(scratch, &operands, before.count);
     for (uint32_t i = 0; i < before.count; i++)
@@ -120,7 +128,10 @@ void function_count_uses(const Function *function, uint32_t *uses) {
   for (Value value = graph->nodes.count - 1; value; value--) {
     const Node *node = graph_at(graph, value);
     if (node_is_plain(node)) { /* operands that it lacks are 0 */
-      for (uint32_t i = 0; i < INLINE_OPERANDS; i++) uses[node->operands[i]] += uses[value] != 0;
+      if (!uses[value]) continue;
+      uses[node->operands[0]]++;
+      uses[node->operands[1]]++;
+      if (node->operands[2]) uses[node->operands[2]]++;
       continue;
     }
     is_used |= uses[value] != 0;

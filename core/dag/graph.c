@@ -3,7 +3,7 @@
  * and the users that overflow a list, go in an open-addressed table. */
 #include "dag/graph.h"
 
-enum { LONGEST_USER_LIST = 6, IDENTITY_SIZE = offsetof(Node, first_user) };
+enum { IDENTITY_SIZE = offsetof(Node, first_user) };
 
 const char *flag_name(unsigned index) {
   static const char *const names[NAMED_FLAG_COUNT] = {
@@ -152,40 +152,9 @@ Value graph_make(Graph *graph, const NodeSpec *spec) {
   return add_node(graph, node, spec->operands, spec->operand_count, spec->types);
 }
 
-/* The common case of graph_remake. The identity is compared as three words that stay in registers.
- */
-static inline Value remake_plain(Graph *graph, const Node *like, const Value *operands) {
-  uint64_t words[3];
-  memcpy(words, like, sizeof words[0]);
-  Value second = like->inline_count > 1 ? operands[1] : 0;
-  Value third = like->inline_count > 2 ? operands[2] : 0;
-  memcpy(&words[1], (uint32_t[]){like->attrs, operands[0]}, sizeof words[1]);
-  memcpy(&words[2], (uint32_t[]){second, third}, sizeof words[2]);
-  Node *nodes = graph->nodes.at;
-  Node *youngest = &nodes[MAX(MAX(operands[0], second), third)];
-  unsigned length = 0;
-  for (Value user = youngest->first_user; user; user = nodes[user].next_user, length++) {
-    uint64_t found[3];
-    memcpy(found, &nodes[user], sizeof found);
-    if (!((found[0] ^ words[0]) | (found[1] ^ words[1]) | (found[2] ^ words[2]))) return user;
-  }
-  if (length == LONGEST_USER_LIST) return 0;
-  Value id = graph->nodes.count++;
-  memcpy(&nodes[id], words, sizeof words);
-  nodes[id].first_user = 0;
-  nodes[id].next_user = youngest->first_user;
-  graph->lines.at[graph->lines.count++] = graph->line;
-  return youngest->first_user = id;
-}
-
 Value graph_remake(Graph *graph, const Graph *from, Value value, const Value *operands) {
   const Node *node = graph_at(from, value);
   graph->line = from->lines.at[value];
-  if (node_is_plain(node) &&
-      graph->nodes.count < MIN(graph->nodes.capacity, graph->lines.capacity)) {
-    Value copy = remake_plain(graph, node, operands);
-    if (copy) return copy;
-  }
   Type types[MAX_RESULTS];
   for (uint32_t i = 1; i < node->result_count; i++) types[i] = node[i].type;
   return add_node(graph, *node, operands, node_operands(from, value).count, types);

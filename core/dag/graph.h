@@ -37,7 +37,7 @@ typedef enum NodeFlag {
 /* The name of the flag 1 << index, such as "nsw". */
 const char *flag_name(unsigned index);
 
-enum { INLINE_OPERANDS = 3 };
+enum { INLINE_OPERANDS = 3, LONGEST_USER_LIST = 6 };
 
 typedef struct Node {
   OpId op;
@@ -113,8 +113,8 @@ static inline const Node *graph_at(const Graph *graph, Value value) {
 
 /* Whether it is pure, with one result and one to three operands, as most nodes are. */
 static inline bool node_is_plain(const Node *node) {
-  return (node->inline_count - 1U < INLINE_OPERANDS) & (node->result_count == 1) &
-         !(node->flags & NODE_EFFECT) & (node->op != OP_RESULT);
+  unsigned counts = (unsigned)node->result_count << 8 | node->inline_count;
+  return counts - 0x101 < INLINE_OPERANDS && !(node->flags & NODE_EFFECT) && node->op != OP_RESULT;
 }
 
 static inline OpId value_op(const Graph *graph, Value value) {

@@ -82,9 +82,34 @@ static inline uint32_t automaton_entry(const Automaton *automaton, OpId op) {
   return op < automaton->entries.count ? automaton->entries.at[op] : 0;
 }
 
+/* The two parts of automaton_run that are not in line. */
+void automaton_fill_shortcut(const Automaton *automaton, const Graph *graph, const Value *registers,
+                             Shortcut *shortcut);
+uint32_t automaton_finish_run(const Automaton *automaton, const Graph *graph,
+                              const Shortcut *shortcut, Value *registers, uint32_t *ranks);
+
 /* Writes the ranks of the variants whose structure fits `root`, ascending, and returns how many.
  * `registers` has room for every place, and `ranks` for every variant. */
-uint32_t automaton_run(const Automaton *automaton, const Graph *graph, Value root, Value *registers,
-                       uint32_t *ranks);
+static inline uint32_t automaton_run(const Automaton *automaton, const Graph *graph, Value root,
+                                     Value *registers, uint32_t *ranks) {
+  const Node *node = graph_at(graph, root);
+  if (!automaton_entry(automaton, node->op)) return 0;
+  if (automaton->run) return automaton->run(automaton, graph, root, ranks);
+  Operands operands = node_operands(graph, root);
+  Value first = operands.at[0];
+  Value second = node->op == OP_RESULT || !operands.count ? 0 : operands.at[1];
+  uint64_t key = (uint64_t)node->op << 33 | (uint64_t)value_op(graph, first) << 17 |
+                 (uint64_t)value_op(graph, second) << 1 | (first == second);
+  Shortcut *shortcut = &automaton->shortcuts[key * 0x9e3779b97f4a7c15U >> (64 - SHORTCUT_BITS)];
+  if (shortcut->key == key && !shortcut->spans[0].first) return 0;
+  registers[0] = root;
+  registers[FIRST_OPERAND] = first;
+  registers[SECOND_OPERAND] = second;
+  if (shortcut->key != key) {
+    *shortcut = (Shortcut){key};
+    automaton_fill_shortcut(automaton, graph, registers, shortcut);
+  }
+  return automaton_finish_run(automaton, graph, shortcut, registers, ranks);
+}
 
 #endif

@@ -211,15 +211,12 @@ static inline bool build_step(Match *match, const Form *form, const Term *term) 
   return true;
 }
 
-bool match_build(Match *match, const Form *form, Value *results) {
+bool match_build_steps(Match *match, const Form *form) {
   Graph *graph = match->graph;
   Value first_new = graph->nodes.count;
   if (match->root) graph->line = graph->lines.at[match->root];
   vec_each(step, &form->steps)
     if (!build_step(match, form, *step)) return false;
-  for (uint32_t i = 0; i < form->results.count; i++)
-    results[i] = match->values[form->results.at[i]->index];
-  match->effects.count = 0;
   for (Value value = first_new; value < graph->nodes.count; value++)
     if (node_is_effect(graph, value)) vec_push(match->pool, &match->effects, value);
   return true;

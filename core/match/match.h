@@ -35,11 +35,13 @@ void match_count_uses(Match *match);
 
 /* Finds the variants whose structure fits; match_next then tries them. Returns whether any does. */
 static inline bool match_start(Match *match, Value root) {
+  uint32_t count =
+      automaton_run(match->automaton, match->graph, root, match->registers, match->ranks);
+  if (!count) return false;
   match->root = root;
   match->tried = 0;
-  match->rank_count =
-      automaton_run(match->automaton, match->graph, root, match->registers, match->ranks);
-  return match->rank_count;
+  match->rank_count = count;
+  return true;
 }
 
 /* Moves to the next variant, by rank, whose features, types and conditions hold. */
@@ -50,9 +52,17 @@ bool match_mask_holds(Match *match, const Binding *binding);
 bool match_type_step(Match *match, const TypeStep *step);
 bool match_condition_holds(Match *match, const Condition *condition);
 
+bool match_build_steps(Match *match, const Form *form);
+
 /* Builds the result of the form, whose pattern is bound, and stores a value for each result of the
  * root. Returns false if the rule declines. */
-bool match_build(Match *match, const Form *form, Value *results);
+static inline bool match_build(Match *match, const Form *form, Value *results) {
+  match->effects.count = 0;
+  if (form->steps.count && !match_build_steps(match, form)) return false;
+  for (uint32_t i = 0; i < form->results.count; i++)
+    results[i] = match->values[form->results.at[i]->index];
+  return true;
+}
 
 bool match_has_one_use(Match *match, Value value);
 KnownBits match_known_bits(Match *match, Value value);

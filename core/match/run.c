@@ -76,8 +76,8 @@ static bool is_near(uint32_t place) {
   return place == FIRST_OPERAND || place == SECOND_OPERAND;
 }
 
-static void find_shortcut(const Automaton *automaton, const Graph *graph, const Value *registers,
-                          Shortcut *shortcut) {
+void automaton_fill_shortcut(const Automaton *automaton, const Graph *graph, const Value *registers,
+                             Shortcut *shortcut) {
   uint32_t count = 0;
   for (uint32_t next = automaton_entry(automaton, value_op(graph, registers[0])); next;) {
     const Step *step = &automaton->steps.at[next];
@@ -93,23 +93,8 @@ static void find_shortcut(const Automaton *automaton, const Graph *graph, const 
   }
 }
 
-uint32_t automaton_run(const Automaton *automaton, const Graph *graph, Value root, Value *registers,
-                       uint32_t *ranks) {
-  if (automaton->run) return automaton->run(automaton, graph, root, ranks);
-  const Node *node = graph_at(graph, root);
-  registers[0] = root;
-  if (!automaton_entry(automaton, node->op)) return 0;
-  Operands operands = node_operands(graph, root);
-  Value first = registers[FIRST_OPERAND] = operands.at[0];
-  Value second = registers[SECOND_OPERAND] =
-      node->op == OP_RESULT || !operands.count ? 0 : operands.at[1];
-  uint64_t key = (uint64_t)node->op << 33 | (uint64_t)value_op(graph, first) << 17 |
-                 (uint64_t)value_op(graph, second) << 1 | (first == second);
-  Shortcut *shortcut = &automaton->shortcuts[key * 0x9e3779b97f4a7c15U >> (64 - SHORTCUT_BITS)];
-  if (shortcut->key != key) {
-    *shortcut = (Shortcut){key};
-    find_shortcut(automaton, graph, registers, shortcut);
-  }
+uint32_t automaton_finish_run(const Automaton *automaton, const Graph *graph,
+                              const Shortcut *shortcut, Value *registers, uint32_t *ranks) {
   uint32_t count = 0;
   for (int i = 0; i < SHORTCUT_SPANS && shortcut->spans[i].first; i++)
     count = run_span(automaton, graph, shortcut->spans[i].first, shortcut->spans[i].end, registers,
@@ -241,6 +226,7 @@ static inline bool variant_holds(Match *match, const Variant *variant) {
   values[form->root->index] = match->root;
   const Binding *end = variant->bindings + variant->binding_count;
   for (const Binding *binding = variant->bindings; binding < end; binding++) {
+    if (binding->is_repeat) continue;
     Value parent = values[binding->parent->index];
     if (binding->is_attribute)
       parent = node_attr(graph, parent, binding->operand);
@@ -248,6 +234,7 @@ static inline bool variant_holds(Match *match, const Variant *variant) {
       parent = node_operand(graph, parent, binding->operand);
     values[binding->term->index] = parent;
   }
+  if (!(form->has_masks | form->conditions.count | form->type_steps.count)) return true;
   for (const Binding *binding = variant->bindings; form->has_masks && binding < end; binding++)
     if (binding->term->is_mask && !match_mask_holds(match, binding)) return false;
   const Condition *condition = form->conditions.at;

@@ -31,7 +31,7 @@ void rewriter_init(Rewriter *rewriter, Function *function, Stage stage, Applicat
 void rewriter_grow(Rewriter *rewriter) {
   Pool *pool = rewriter->match.pool;
   size_t size = rewriter->match.graph->nodes.count;
-  size += size / 8 + 16;
+  size += size / 4 + 16;
   vec_extend(pool, &rewriter->forward, size);
   vec_extend(pool, &rewriter->match.uses, size);
   vec_extend(pool, &rewriter->timeline.moment_of, size);

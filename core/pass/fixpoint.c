@@ -4,6 +4,7 @@
  * makes is normalised at once, so another sweep is needed only if a value that a rule found to have
  * too many uses has lost some since. Meeting a node that is being normalised is an exact loop. */
 #include "dag/fold.h"
+#include "dag/plain.h"
 #include "pass/firing.h"
 
 /* `forward` holds one of these, or the value itself once it is normal, or what replaced it. */
@@ -21,6 +22,7 @@ typedef struct Sweep {
   Pool *pool;
   ValueList stack, operands;
   VEC(UseChange) changes;
+  uint64_t limit; /* on the rewriter's firings */
   bool counts_uses, tracks_moments;
   bool has_changed, has_optional_effects;
 } Sweep;
@@ -28,7 +30,7 @@ typedef struct Sweep {
 static inline Value resolve(const Sweep *sweep, Value value) {
   Value *forward = sweep->rewriter->forward.at;
   Value end = forward[value];
-  if (end != IN_PROGRESS && forward[end] == end && end) return end;
+  if (end != UNSEEN && end != IN_PROGRESS && forward[end] == end) return end;
   end = value;
   while (forward[end] != end && forward[end] != UNSEEN && forward[end] != IN_PROGRESS)
     end = forward[end];
@@ -77,13 +79,12 @@ static void move_uses(Sweep *sweep, Value node, uint32_t count, bool was_live, V
   settle_uses(sweep);
 }
 
-/* Puts `rewriter->results` in the place of the node on top of the stack. */
+/* Puts `rewriter->results` in the node's place, and what is not yet normal of them on the stack. */
 static void replace(Sweep *sweep, Value node, ValueList effects) {
   Rewriter *rewriter = sweep->rewriter;
   uint32_t count = graph_at(sweep->graph, node)->result_count;
   bool was_live = sweep->counts_uses && is_live(sweep, node);
   sweep->has_changed = true;
-  sweep->stack.count--;
   rewriter->forward.at[node] = node;
   for (uint32_t i = 0; i < count; i++) {
     Value result = resolve(sweep, rewriter->results[i]);
@@ -114,12 +115,12 @@ static inline bool is_constant(const Graph *graph, Value value) {
 /* The two rewrites that are built in. The node's first operand is a constant. */
 static bool fold_or_commute(Sweep *sweep, Value node) {
   Graph *graph = sweep->graph;
-  Value *operands = sweep->operands.at;
-  if (value_op_info(graph, node)->properties & OP_COMMUTATIVE &&
-      node_operands(graph, node).count > 1 && !is_constant(graph, operands[1])) {
-    Value constant = operands[0];
-    operands[0] = operands[1];
-    operands[1] = constant;
+  Operands operands = node_operands(graph, node);
+  if (value_op_info(graph, node)->properties & OP_COMMUTATIVE && operands.count > 1 &&
+      !is_constant(graph, operands.at[1])) {
+    vec_reserve(sweep->pool, &sweep->operands, operands.count);
+    for (uint32_t i = 0; i < operands.count; i++)
+      sweep->operands.at[i] = operands.at[i < 2 ? 1 - i : i];
     rebuild(sweep, node);
     return true;
   }
@@ -130,18 +131,12 @@ static bool fold_or_commute(Sweep *sweep, Value node) {
   return is_folded;
 }
 
-static inline bool may_rewrite(const Rewriter *rewriter) {
-  const Application *application = rewriter->application;
-  return !application->options.has_limit || rewriter->stage != STAGE_COMBINE ||
-         application->rewrites[STAGE_COMBINE] < application->options.max_rewrites;
-}
-
-/* The node is on top of the stack, and its operands are normal. */
-static inline void rewrite(Sweep *sweep, Value node, bool starts_with_constant) {
+/* Replaces a node whose operands are normal, or finds that it is normal too. */
+__attribute__((always_inline)) static inline void
+rewrite(Sweep *sweep, Value node, bool starts_with_constant, bool is_effect) {
   Rewriter *rewriter = sweep->rewriter;
-  bool is_effect = node_is_effect(sweep->graph, node);
   if (sweep->tracks_moments && !is_effect) timeline_note(&rewriter->timeline, node);
-  if (may_rewrite(rewriter)) {
+  if (rewriter->fired < sweep->limit) {
     if (starts_with_constant && fold_or_commute(sweep, node)) return;
     if (match_start(&rewriter->match, node) && rewriter_fire(rewriter)) {
       replace(sweep, node, rewriter->match.effects);
@@ -149,7 +144,6 @@ static inline void rewrite(Sweep *sweep, Value node, bool starts_with_constant) 
     }
   }
   rewriter->forward.at[node] = node;
-  sweep->stack.count--;
   if (!is_effect) return;
   timeline_place(&rewriter->timeline, node, 0);
   sweep->has_optional_effects |= !node_is_essential(sweep->graph, node);
@@ -170,10 +164,12 @@ static inline void visit(Sweep *sweep, Value node) {
     vec_push(sweep->pool, &sweep->stack, operand);
   }
   if (sweep->stack.count > height) return;
+  sweep->stack.count--;
   if (has_new_operands)
     rebuild(sweep, node);
   else
-    rewrite(sweep, node, operands.count && is_constant(sweep->graph, operands.at[0]));
+    rewrite(sweep, node, operands.count && is_constant(sweep->graph, operands.at[0]),
+            node_is_effect(sweep->graph, node));
 }
 
 /* Works off the stack. */
@@ -188,26 +184,25 @@ static void normalize(Sweep *sweep) {
   }
 }
 
-/* The short way through `visit`, for a plain node of the graph as it was. Its operands have
- * had their turn, so each leads straight to its normal form. */
-static inline void normalize_plain(Sweep *sweep, Value node) {
+/* The short way through `visit`, for a plain node of the graph as it was. Its operands have had
+ * their turn, so each leads straight to its normal form. */
+static inline void visit_plain(Sweep *sweep, Value node) {
   Rewriter *rewriter = sweep->rewriter;
   Graph *graph = sweep->graph;
   const Value *before = graph_at(graph, node)->operands;
-  Value *operands = sweep->operands.at;
-  Value differences = 0;
-  for (uint32_t i = 0; i < INLINE_OPERANDS; i++)
-    differences |= before[i] ^ (operands[i] = rewriter->forward.at[before[i]]);
+  const Value *forward = rewriter->forward.at;
+  Value first = forward[before[0]];
+  Value second = forward[before[1]];
+  Value third = forward[before[2]];
   Value current = node;
-  if (differences) {
-    current = graph_remake(graph, graph, node, operands);
+  if ((first ^ before[0]) | (second ^ before[1]) | (third ^ before[2])) {
+    current = graph_remake_plain(graph, graph, node, first, second, third);
     rewriter_cover_new_nodes(rewriter);
     rewriter->forward.at[node] = current;
     if (sweep->counts_uses) move_uses(sweep, node, 1, true, (ValueList){0});
     if (rewriter->forward.at[current] != UNSEEN) return;
   }
-  sweep->stack.at[sweep->stack.count++] = current;
-  rewrite(sweep, current, is_constant(graph, operands[0]));
+  rewrite(sweep, current, is_constant(graph, first), false);
 }
 
 static void drop_unused_effects(Sweep *sweep) {
@@ -226,16 +221,20 @@ static bool sweep_function(Sweep *sweep) {
   Rewriter *rewriter = sweep->rewriter;
   Match *match = &rewriter->match;
   vec_reserve(sweep->pool, &sweep->stack, 1);
-  vec_reserve(sweep->pool, &sweep->operands, INLINE_OPERANDS);
   for (Value node = 1, end = sweep->graph->nodes.count; node < end; node++) {
     if (rewriter->forward.at[node] == UNSEEN && is_live(sweep, node)) {
       if (node_is_plain(graph_at(sweep->graph, node)))
-        normalize_plain(sweep, node);
+        visit_plain(sweep, node);
       else
         sweep->stack.at[sweep->stack.count++] = node;
       if (sweep->stack.count) normalize(sweep);
     }
-    resolve(sweep, node);
+    Value *forward = rewriter->forward.at;
+    Value next = forward[forward[node]];
+    if (forward[next] == next)
+      forward[node] = next;
+    else
+      resolve(sweep, node);
   }
   timeline_commit(&rewriter->timeline);
   if (!sweep->has_changed) return false;
@@ -254,9 +253,17 @@ bool rewrite_to_fixpoint(Function *function, Stage stage, Application *applicati
   Rewriter rewriter;
   rewriter_init(&rewriter, function, stage, application, pool);
   const Automaton *automaton = rewriter.match.automaton;
+  const rw_options *options = &application->options;
+  uint64_t limit = options->has_limit && stage == STAGE_COMBINE
+                       ? options->max_rewrites - application->rewrites[STAGE_COMBINE]
+                       : UINT64_MAX;
   bool has_changed = false;
   for (;;) {
-    Sweep sweep = {&rewriter, &function->graph, pool, .counts_uses = automaton->counts_uses,
+    Sweep sweep = {&rewriter,
+                   &function->graph,
+                   pool,
+                   .limit = limit,
+                   .counts_uses = automaton->counts_uses,
                    .tracks_moments = automaton->has_effects};
     bool may_find_more = sweep_function(&sweep);
     has_changed |= sweep.has_changed;
