@@ -106,4 +106,9 @@ return {
   { name = "select-promote", "(select $c $a $b)", "(trunc (select $c (promoted<$a> (anyext $a)) (anyext $b)))" },
   { name = "select-promote-condition", "(select $c $a $b)", "(select (promoted<$c> (zext $c)) $a $b)" },
   { name = "brcond-promote", "(brcond $c $to)", "(brcond (promoted<$c> (zext $c)) $to)" },
+
+  -- The commonest cases, in one step where the rules above take two or three.
+  { name = "zext-of-extended", "(zext (trunc:$t $x))", "$x", when = "leading_zeros(x) >= width(x) - width(t)", priority = 1 },
+  { name = "select-on-boolean", "(select (trunc $c) $a $b)", "(select $c $a $b)", when = "leading_zeros(c) >= width(c) - 1" },
+  { name = "brcond-on-boolean", "(brcond (trunc $c) $to)", "(brcond $c $to)", when = "leading_zeros(c) >= width(c) - 1" },
 }
