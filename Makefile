@@ -81,6 +81,8 @@ $(BUILD)/%.o: %.c | $(BUILD)/packages.ok
 	@mkdir -p $(@D)
 	$(CC) $(SOURCE_FLAGS) $(CODE_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
 
+$(BUILD)/core/picture/html.o: $(wildcard core/picture/*.css core/picture/*.js)
+
 $(BUILD)/packages.ok:
 	@CC='$(CC)' LUA_CFLAGS='$(LUA_CFLAGS)' LPEG_LIBS='$(LPEG_LIBS)' scripts/packages check $(NEEDS)
 	@mkdir -p $(@D) && touch $@

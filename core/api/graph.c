@@ -8,6 +8,7 @@
 #include "base/clock.h"
 #include "machine/machine.h"
 #include "pass/pass.h"
+#include "picture/history.h"
 #include "text/text.h"
 
 /* Hands a module over from the guard to its user. */
@@ -153,6 +154,30 @@ static void write_assembly(Text *out, Module *module) {
   module->stats.emit_ms -= times.schedule + times.allocate;
 }
 
+typedef struct Listing {
+  Module *module;
+  Text text;
+} Listing;
+
+static void write_listing(void *argument) {
+  Listing *listing = argument;
+  write_assembly(&listing->text, listing->module);
+}
+
+/* If the back end refuses the graph, a picture helps to see why, so the page shows the refusal. */
+static void write_page(Text *out, Module *module) {
+  Context *context = &module->engine->context;
+  Listing listing = {module, {pool_scratch(context)}};
+  if (module->engine->machine && module->stage == STAGE_SELECT &&
+      !protect(context, write_listing, &listing)) {
+    if (!context->message) fail_again(context);
+    listing.text.length = 0;
+    text_add(&listing.text, context->message);
+  }
+  write_html(out, module, text_string(&listing.text));
+  pool_free(listing.text.pool);
+}
+
 void graph_write(Module *module, const char *form, Text *out) {
   require_sound_graph(module);
   double start = clock_ms();
@@ -166,9 +191,11 @@ void graph_write(Module *module, const char *form, Text *out) {
     write_json(out, module);
   else if (!strcmp(form, "dot"))
     write_dot(out, module);
+  else if (!strcmp(form, "html"))
+    write_page(out, module);
   else
-    fail(&module->engine->context, "unknown form '%s'; there are asm, dag, expr, json and dot",
-         form);
+    fail(&module->engine->context,
+         "unknown form '%s'; there are asm, dag, expr, json, dot and html", form);
   module->stats.emit_ms += clock_ms() - start;
 }
 

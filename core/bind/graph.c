@@ -87,7 +87,14 @@ typedef struct Hook {
   bool has_failed;
 } Hook;
 
-enum { GRAPH_ARGUMENT = 1, STAGE_ARGUMENT, LIMIT_ARGUMENT, HOOK_ARGUMENT, HOOK_ERROR };
+enum {
+  GRAPH_ARGUMENT = 1,
+  STAGE_ARGUMENT,
+  LIMIT_ARGUMENT,
+  HOOK_ARGUMENT,
+  RECORD_ARGUMENT,
+  HOOK_ERROR
+};
 
 static int call_hook(lua_State *lua) {
   const rw_rewrite *rewrite = ((const Hook *)lua_touserdata(lua, 1))->rewrite;
@@ -120,6 +127,7 @@ static int advance(lua_State *lua) {
   Hook hook = {lua};
   rw_options options = {.skip_from = (rw_stage)((last + 1) % STAGE_COUNT),
                         .has_limit = !lua_isnil(lua, LIMIT_ARGUMENT),
+                        .record = lua_toboolean(lua, RECORD_ARGUMENT),
                         .max_rewrites = (uint64_t)luaL_optinteger(lua, LIMIT_ARGUMENT, 0),
                         .on_rewrite = lua_isnil(lua, HOOK_ARGUMENT) ? NULL : on_rewrite,
                         .data = &hook};

@@ -75,9 +75,8 @@ ValueList function_postorder(const Function *function, const Value *forward, Poo
   return walk.order;
 }
 
-void function_compact(Function *function, const Value *forward) {
+const Value *function_compact_in(Function *function, const Value *forward, Pool *scratch) {
   Graph *old = &function->graph;
-  Pool *scratch = pool_scratch(&old->engine->context);
   ValueList live = function_postorder(function, forward, scratch);
   Value *moved = NEW_ARRAY(scratch, Value, old->nodes.count);
   ValueList operands = {0};
@@ -110,6 +109,12 @@ void function_compact(Function *function, const Value *forward) {
   graph_release(old);
   *old = graph;
   function->generation++;
+  return moved;
+}
+
+void function_compact(Function *function, const Value *forward) {
+  Pool *scratch = pool_scratch(&function->graph.engine->context);
+  function_compact_in(function, forward, scratch);
   pool_free(scratch);
 }
 

@@ -72,6 +72,7 @@ Module *module_copy(const Module *original) {
   Pool *pool = pool_scratch(&original->engine->context);
   Module *module = pool_copy(pool, original, sizeof *original);
   module->pool = pool;
+  module->history = NULL;
   Source *source = &module->source;
   source->name = pool_copy(pool, source->name, strlen(source->name) + 1);
   if (source->bytes) source->bytes = pool_copy(pool, source->bytes, source->length + 1);

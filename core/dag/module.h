@@ -114,6 +114,7 @@ typedef struct rw_graph {
   VEC(Function *) functions;
   VEC(Initializer) initializers;
 
+  struct History *history; /* NULL unless it is being recorded; see picture/history.h */
   rw_stats stats;
   bool is_busy;   /* rules are being applied to it */
   bool is_broken; /* that failed, and left it half done */
@@ -142,6 +143,8 @@ ValueList function_postorder(const Function *function, const Value *forward, Poo
 /* Rebuilds the graph from the live nodes, in that order, with the replacements made. The blocks
  * must list the effects and parameters that are to stay, not ones that were replaced. */
 void function_compact(Function *function, const Value *forward);
+/* The same, returning in `scratch` the new id for each old one that stays, and 0 for the others. */
+const Value *function_compact_in(Function *function, const Value *forward, Pool *scratch);
 /* Fills `uses`, zeroed and with an entry for every id, with how many operands of live nodes each
  * value is. An effect that is not essential is live only if it is used. */
 void function_count_uses(const Function *function, uint32_t *uses);

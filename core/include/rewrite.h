@@ -123,13 +123,14 @@ typedef struct rw_options {
   bool (*on_rewrite)(void *data, const rw_rewrite *rewrite);
   void *data;
   const volatile int *interrupt; /* fails the run once it is not 0 */
+  bool record; /* keeps each stage and rewrite for "html"; a copy of the graph starts afresh */
 } rw_options;
 
 /* Applies the rules in place, from the stage that the graph has reached. `options` may be NULL.
  * After a failure, the graph can only be freed. */
 RW_API bool rw_graph_apply(rw_graph *graph, const rw_options *options);
 
-/* Returns the graph as "asm", "dag", "expr", "json" or "dot". Free it with rw_text_free. */
+/* Returns the graph as "asm", "dag", "expr", "json", "dot" or "html". Free it with rw_text_free. */
 RW_API char *rw_graph_emit(rw_graph *graph, const char *form, size_t *length);
 /* Takes NULL. The engine must still be alive, or have a graph. */
 RW_API void rw_text_free(rw_engine *engine, char *text);

@@ -1,5 +1,6 @@
 #include "pass/firing.h"
 
+#include "picture/history.h"
 #include "text/text.h"
 
 /* Real rule sets use a few units of fuel for each node. */
@@ -84,6 +85,7 @@ static void report(Rewriter *rewriter, Rule *rule) {
                                     "do not stop: they are still going after %llu rewrites",
                                     (unsigned long long)rewriter->fired));
   if (options->interrupt && *options->interrupt) fail(&match->engine->context, "interrupted");
+  if (options->record) history_add_rewrite(match, rewriter->results);
   if (!options->on_rewrite) return;
   Value after = match->variant->form->results.count ? rewriter->results[0]
                 : match->effects.count              ? vec_last(&match->effects)

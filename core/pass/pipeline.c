@@ -3,6 +3,7 @@
 #include "machine/machine.h"
 #include "match/scope.h"
 #include "pass/pass.h"
+#include "picture/history.h"
 
 /* Each round needs the last to have removed a branch or a parameter, or to have made a call. */
 enum { MAX_ROUNDS = 16 };
@@ -44,6 +45,7 @@ void run_pipeline(Module *module, const rw_options *options) {
   Stage last = last_stage(module->engine);
   if (options->skip_from) last = MIN(last, (Stage)(options->skip_from - 1));
   if (module->engine->machine && last > STAGE_READ) machine_check_module(module);
+  module_set_recording(module, options->record);
 
   /* The stage that it has reached runs again, as other rules may have brought it there. */
   for (Stage stage = MAX(module->stage, STAGE_COMBINE); stage <= last; stage++) {
@@ -52,5 +54,6 @@ void run_pipeline(Module *module, const rw_options *options) {
     module->stage = stage;
     module->stats.stage_ms[stage] += clock_ms() - start;
     module->stats.rewrites[stage] += application.rewrites[stage];
+    if (options->record) history_add_stage(module);
   }
 }

@@ -6,6 +6,7 @@
  * needed when its turn comes. */
 #include "match/explain.h"
 #include "pass/firing.h"
+#include "picture/history.h"
 #include "text/text.h"
 
 typedef enum Progress { UNNEEDED, NEEDED, OPEN, DONE } Progress;
@@ -191,6 +192,8 @@ void select_instructions(Function *function, Application *application) {
       select_effect(&selector, effect);
   }
   timeline_commit(timeline);
-  function_compact(function, rewriter->forward.at);
+  uint32_t count = graph->nodes.count;
+  const Value *moved = function_compact_in(function, rewriter->forward.at, selector.pool);
+  if (application->options.record) history_add_moves(function, moved, count);
   pool_free(selector.pool);
 }

@@ -77,6 +77,7 @@ end
 ---@field stop_after rewrite.Stage? the last stage to run
 ---@field max_rewrites integer? stop combining after so many
 ---@field on_rewrite fun(rule: rewrite.Rule, before: rewrite.Node, after: rewrite.Node?)?
+---@field record boolean? keep each stage and rewrite, for `emit "html"`
 ---@field in_place boolean? change the graph itself, which must belong to these rules
 
 ---@class rewrite.Rules
@@ -92,7 +93,8 @@ function Rules:adopt(graph)
   return readers[graph] and readers[graph](self) or self:parse(graph:emit "dag")
 end
 
-local option_names = { stop_after = true, max_rewrites = true, on_rewrite = true, in_place = true }
+local option_names =
+  { stop_after = true, max_rewrites = true, on_rewrite = true, record = true, in_place = true }
 
 ---Takes a graph through the stages that it has not yet finished, and returns the new graph.
 ---@param graph rewrite.Graph
@@ -115,7 +117,7 @@ function Rules:apply(graph, options)
   local on_rewrite = options.on_rewrite
   core.advance(graph, options.stop_after, options.max_rewrites, on_rewrite and function(rule, ...)
     on_rewrite(self:rule(rule), ...)
-  end)
+  end, options.record)
   return graph
 end
 

@@ -83,6 +83,7 @@ function compile.run(options)
         stop_after = options.stop_after,
         max_rewrites = options.max_rewrites,
         on_rewrite = options.trace and trace or nil,
+        record = form == "html",
       })
     end
     common.write(outputs[index], graph:emit(form))

@@ -38,8 +38,9 @@ local function define_main_job(command)
   command:option("-e", "The input itself."):argname "TEXT":target "text":overwrite(false)
   command:option("-o", "The output file, or for several inputs a folder."):argname "FILE"
     :target "output"
-  command:option("--emit", "asm, dag, expr, json or dot. The default is asm if the rules have a "
-    .. "target, else dag."):argname "FORM":choices { "asm", "dag", "expr", "json", "dot" }
+  command:option("--emit", "asm, dag, expr, json, dot or html. The default is asm if the rules "
+    .. "have a target, else dag."):argname "FORM"
+    :choices { "asm", "dag", "expr", "json", "dot", "html" }
   parser.add_stage_option(command)
   command:flag("--trace", "Show each rewrite on standard error.")
   command:option("--max-rewrites", "Stop combining after N rewrites."):argname "N"
