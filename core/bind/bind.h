@@ -49,6 +49,7 @@ void bind_prepare_state(lua_State *lua);
 void bind_open_rules(lua_State *lua);
 void bind_open_graphs(lua_State *lua);
 void bind_open_nodes(lua_State *lua);
+void bind_open_multiclasses(lua_State *lua);
 void bind_open_system(lua_State *lua);
 void bind_open_interpreter(lua_State *lua);
 /* Makes the metatable "rewrite.NAME". The methods, to which Lua code may add, are the field NAME of

@@ -46,6 +46,7 @@ int main(int count, char **arguments) {
   static lua_State *volatile lua;
   lua = luaL_newstate();
   if (!lua) return EXIT_FAILURE;
+  lua_gc(lua, LUA_GCSTOP); /* until the rules are loaded; see rewrite.cli.common */
   lua_pushcfunction(lua, run);
   lua_pushlightuserdata(lua, (void *)arguments);
   if (lua_pcall(lua, 1, 1, 0) == LUA_OK) return (int)lua_tointeger(lua, -1);

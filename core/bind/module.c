@@ -98,6 +98,7 @@ int luaopen_rewrite_core(lua_State *lua) {
   bind_open_rules(lua);
   bind_open_graphs(lua);
   bind_open_nodes(lua);
+  bind_open_multiclasses(lua);
   bind_open_system(lua);
   bind_open_interpreter(lua);
   return 1;

@@ -77,28 +77,9 @@ static int write_file(lua_State *lua) {
   return luaL_fileresult(lua, replace_file(path, exists ? &status : NULL, bytes, length), NULL);
 }
 
-/* The line that the main function of the named chunk has reached, if it is running. debug.getinfo
- * would make a table for each frame, and multiclasses ask this at every call. */
-static int get_top_level_line(lua_State *lua) {
-  const char *source = luaL_optstring(lua, 1, NULL);
-  lua_Debug frame;
-  for (int level = 1; source && lua_getstack(lua, level, &frame); level++) {
-    if (!lua_getinfo(lua, "S", &frame) || frame.linedefined || strcmp(frame.source, source) != 0)
-      continue;
-    lua_getinfo(lua, "l", &frame);
-    lua_pushinteger(lua, frame.currentline);
-    return 1;
-  }
-  return 0;
-}
-
 void bind_open_system(lua_State *lua) {
-  static const luaL_Reg functions[] = {{"clock_ms", get_clock},
-                                       {"real_path", get_real_path},
-                                       {"is_folder", is_folder},
-                                       {"make_folder", make_folder},
-                                       {"write_file", write_file},
-                                       {"top_level_line", get_top_level_line},
-                                       {0}};
+  static const luaL_Reg functions[] = {{"clock_ms", get_clock},    {"real_path", get_real_path},
+                                       {"is_folder", is_folder},   {"make_folder", make_folder},
+                                       {"write_file", write_file}, {0}};
   luaL_setfuncs(lua, functions, 0);
 }

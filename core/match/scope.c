@@ -88,14 +88,27 @@ const Alias *rules_aliases(const Engine *engine, uint32_t *count) {
   return engine->rules->aliases.at;
 }
 
+/* Multiclasses repeat their strings, so the host parses each text once. */
+static TokenList tokens_of(Engine *engine, const Datum *string, Grammar grammar) {
+  RuleSet *rules = engine->rules;
+  uint64_t key = (uint64_t)datum_symbol(string) << 1 | grammar;
+  uint64_t range = map_get(&rules->token_ranges, key).value;
+  if (!range) {
+    uint32_t start = rules->tokens.count;
+    rules->host->parse(rules->host, string, grammar, &engine->pool, &rules->tokens);
+    range = (uint64_t)start << 32 | (rules->tokens.count - start);
+    map_entry(&engine->pool, &rules->token_ranges, key)->value = range;
+  }
+  return (TokenList){(uint32_t)range ? rules->tokens.at + (range >> 32) : NULL, (uint32_t)range};
+}
+
 SyntaxList rules_parse(Engine *engine, const Datum *string, Grammar grammar) {
   RuleSet *rules = engine->rules;
   datum_expect(string, DATUM_STRING);
   const Parsed *known = map_get(&rules->syntax_by_string, (uintptr_t)string).pointer;
   if (known) return known->trees;
-  rules->tokens.count = 0;
-  rules->host->parse(rules->host, string, grammar, &engine->pool, &rules->tokens);
-  SyntaxList trees = syntax_build(engine, &engine->pool, (Origin){string}, &rules->tokens, NULL);
+  TokenList tokens = tokens_of(engine, string, grammar);
+  SyntaxList trees = syntax_build(engine, &engine->pool, (Origin){string}, &tokens, NULL);
   Parsed *kept = pool_copy(&engine->pool, &(Parsed){string, grammar, trees}, sizeof *kept);
   map_entry(&engine->pool, &rules->syntax_by_string, (uintptr_t)string)->pointer = kept;
   return trees;

@@ -44,7 +44,8 @@ struct RuleSet {
   Map definitions_by_name; /* the newest; older ones hang on it */
   const Datum *meanings;   /* of the generic operators */
   Map syntax_by_string;    /* each a Parsed */
-  TokenList tokens;        /* of the string being parsed */
+  TokenList tokens;
+  Map token_ranges; /* by text and grammar: the start and the count of its tokens */
   VEC(const Definition *) classes;
   VEC(Alias) aliases;
   VEC(Feature) features;

@@ -47,33 +47,6 @@ local function fill_in(record, defaults)
   end
 end
 
--- Stands for an argument that is nil, so that its parameter still counts as declared.
-local ABSENT = {}
-
----Copies a value, replacing each `<param>`.
----@param value any
----@param arguments table<string, any>
----@param as_text fun(name: string): string?
----@return any
-local function substitute(value, arguments, as_text)
-  local kind = type(value)
-  if kind == "table" then
-    local copy = {}
-    for key, item in pairs(value) do
-      copy[substitute(key, arguments, as_text)] = substitute(item, arguments, as_text)
-    end
-    return copy
-  elseif kind ~= "string" or not value:find("<", 1, true) then
-    return value
-  end
-  local whole = arguments[value:match "^<([%w_]+)>$"]
-  if whole == nil then
-    return (value:gsub("<([%w_]+)>", as_text))
-  elseif whole ~= ABSENT then
-    return whole
-  end
-end
-
 ---Puts the instance's name in front of the record's. An unnamed rule gets the instance's alone.
 ---@param record table
 ---@param prefix string
@@ -111,22 +84,11 @@ function multiclass.define(template)
     elseif select("#", ...) > #params then
       error(("this multiclass takes a name and %d parameters"):format(#params), 2)
     end
-    local arguments = { [template.own_name or ABSENT] = name }
+    local given, arguments = { ... }, { [template.own_name or 1] = name }
     for index, param in ipairs(params) do
-      local argument = select(index, ...)
-      arguments[param] = argument == nil and ABSENT or argument
+      arguments[param] = given[index] == nil and arguments or given[index]
     end
-    local function as_text(param)
-      local argument = arguments[param]
-      if argument == ABSENT then
-        error(("the multiclass was given no value for <%s>"):format(param), 0)
-      elseif type(argument) == "table" or type(argument) == "function" then
-        error(("<%s> is a %s, so it must be a whole string"):format(param, type(argument)), 0)
-      end
-      return argument ~= nil and tostring(argument) or nil
-    end
-
-    local made = substitute(records, arguments, as_text)
+    local made = core.substitute(records, arguments)
     local line = core.top_level_line(multiclass.running)
     for _, record in ipairs(made) do
       paste_name(record, name)
