@@ -130,6 +130,8 @@ static const char *read_line(const Compiler *c, Line *line, const char *at) {
     } else if (*at == '$') {
       at = read_hole(c, &piece, at + 1);
     }
+    while (!piece.hole && *at == '\n' && piece.length && piece.text[piece.length - 1] == ' ')
+      piece.length--;
     if (piece.hole == HOLE_LIST && c->operands[piece.operand].kind == OPERAND_EDGE)
       line->repeats_from = piece.operand + 1;
     vec_push(&c->machine->engine->pool, &line->pieces, piece);
