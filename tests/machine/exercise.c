@@ -80,7 +80,7 @@ APART unsigned __int128 multiply_add(word a, unsigned __int128 sum, word b) {
 }
 
 APART word pairs(void) {
-  unsigned __int128 a = 1, b = 2, c = 3, d = 4;
+  unsigned __int128 a = 1, b = 2, c = 3, d = next();
   for (int i = 0; i < 9; i++) {
     a = multiply_add(next(), b, (word)c);
     b += d * next();

@@ -106,7 +106,6 @@ return {
     { "(i128 (zext i64:$x))", "(JOIN $x 0)" },
     { "(srl i128:$p 64)", "(JOIN (HIGH $p) 0)" },
     { "(mul i128:$a $b)", "(ADDP (MULP (LOW $a) (LOW $b)) (JOIN 0 (add (mul (LOW $a) (HIGH $b)) (mul (HIGH $a) (LOW $b)))))" },
-    { "(shl i128:$p imm:$n)", "(mul $p {1 << n})", when = "n < 63" },
     by_halves("and"), by_halves("or"), by_halves("xor"),
     { "(i64 (trunc (srl i128:$p 64)))", "(HIGH $p)" },
   },
