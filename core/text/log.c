@@ -24,12 +24,8 @@ static bool is_alphanumeric(char c) {
 }
 
 static const char *back_over_blanks(const char *at, const char *limit) {
-  for (;; at--) {
-    if (at - limit >= 2 && is_no_break_space(at - 2))
-      at--;
-    else if (at == limit || (at[-1] != ' ' && at[-1] != '\t' && at[-1] != '\r'))
-      return at;
-  }
+  while (at > limit && is_blank(at[-1])) at--;
+  return at;
 }
 
 static const char *back_over_word(const char *at, const char *limit) {

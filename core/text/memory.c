@@ -59,9 +59,9 @@ static void add_detail(MemoryReader *reader, Detail part, const char *before, Sp
 static Span scan_until(Scanner *scanner, const char *stops) {
   Span text = {scanner->at, scanner->at};
   while (!strchr(stops, *scanner->at)) {
-    bool is_blank = *scanner->at == ' ' || *scanner->at == '\t';
+    bool is_text = !is_blank(*scanner->at);
     scan_skip_group(scanner);
-    if (!is_blank) text.end = scanner->at;
+    if (is_text) text.end = scanner->at;
   }
   return text;
 }

@@ -5,17 +5,47 @@
 #include "text/fields.h"
 #include "text/text.h"
 
-static void check_encoding(Scanner *scanner) {
+static void check_encoding(const Scanner *scanner) {
   const Source *source = scanner->source;
   const char *nul = source->bytes + strlen(source->bytes);
   if (starts_with(source->bytes, "\xff\xfe") || starts_with(source->bytes, "\xfe\xff"))
     scan_fail(scanner, source->bytes, "the file is in UTF-16; save it as UTF-8");
   if (nul < source->bytes + source->length)
     scan_fail(scanner, nul, "a NUL byte; the file is not text in UTF-8");
-  const char *first_break = source->bytes + strcspn(source->bytes, "\r\n");
-  if (*first_break == '\r' && *past_blanks(first_break) && !strchr(first_break, '\n'))
-    scan_fail(scanner, first_break, "lines end in CR alone; save the file with LF or CRLF");
-  if (starts_with(source->bytes, "\xef\xbb\xbf")) scanner->at += 3;
+}
+
+/* Returns the end of the terminal's colour code that starts here, or `at` if none does. */
+static const char *past_colour(const char *at) {
+  if (!starts_with(at, "\x1b[")) return at;
+  const char *end = at + 2 + strspn(at + 2, "0123456789;");
+  return *end == 'm' || *end == 'K' ? end + 1 : at;
+}
+
+/* Undoes what terminals, web pages and old editors do to text, outside its strings. */
+static void clean_source(Module *module) {
+  Source *source = &module->source;
+  bool ends_lines_in_cr = !strchr(source->bytes, '\n');
+  if (!strchr(source->bytes, '\x1b') && !strstr(source->bytes, "\xc2\xa0") &&
+      !(ends_lines_in_cr && strchr(source->bytes, '\r')))
+    return;
+  char *clean = pool_alloc(module->pool, source->length + 1);
+  size_t length = 0;
+  bool is_quoted = false;
+  bool is_escaped = false;
+  for (const char *at = source->bytes; *at;) {
+    if (past_colour(at) > at) {
+      at = past_colour(at);
+      continue;
+    }
+    char c = *at == '\r' && ends_lines_in_cr ? '\n' : *at;
+    if (!is_quoted && is_no_break_space(at)) c = ' ', at++;
+    at++;
+    is_quoted = c != '\n' && is_quoted != (c == '"' && !is_escaped);
+    is_escaped = c == '\\' && !is_escaped;
+    clean[length++] = c;
+  }
+  source->bytes = clean;
+  source->length = length;
 }
 
 static Stage scan_stage(Scanner *scanner) {
@@ -109,6 +139,9 @@ void read_dag(Module *module) {
   Scanner scanner = {module->engine, &module->source, pool, module->source.bytes, 1, NULL};
   Builder builder = {.scanner = &scanner};
   check_encoding(&scanner);
+  clean_source(module);
+  scanner.at = module->source.bytes;
+  if (starts_with(scanner.at, "\xef\xbb\xbf")) scanner.at += 3;
   Scanner start = scanner;
   ParameterList arguments = {0};
   bool has_header = read_header(scanner, module, &arguments);

@@ -71,14 +71,13 @@ static inline bool is_word_part(const char *at) {
          (*at & 0x80 && !is_no_break_space(at));
 }
 
+static inline bool is_blank(char c) {
+  return c == ' ' || c == '\t' || c == '\r';
+}
+
 static inline const char *past_blanks(const char *at) {
-  for (;; at++) {
-    if (*at == ' ') continue;
-    if (is_no_break_space(at))
-      at++;
-    else if (*at != '\t' && *at != '\r')
-      return at;
-  }
+  while (is_blank(*at)) at++;
+  return at;
 }
 
 static inline const char *past_word(const char *at) {
