@@ -21,9 +21,11 @@ static const Alternative *pick(Elaborator *elaborator, const Body *body) {
 
 void elaborate_when(Elaborator *elaborator, const Datum *when, const Frame *frame, Term *root,
                     bool sees_parent) {
-  if (datum_expect(when, DATUM_STRING | DATUM_FUNCTION))
-    vec_push(elaborator->scratch, &elaborator->pending,
-             (PendingCondition){when, *frame, root, sees_parent});
+  if (!datum_expect(when, DATUM_STRING | DATUM_FUNCTION)) return;
+  /* The names are copied, as the frame's own list moves when it grows. */
+  PendingCondition pending = {when, {frame->scope}, root, sees_parent};
+  vec_each(name, &frame->names) vec_push(elaborator->scratch, &pending.frame.names, *name);
+  vec_push(elaborator->scratch, &elaborator->pending, pending);
 }
 
 static void bind_parameter(Elaborator *elaborator, const Syntax *parameter, Term *argument,
