@@ -37,6 +37,9 @@ return {
     { name = "add-negation", "(add $x (ineg $y))", "(sub $x $y)" },
     { name = "add-undoes-sub", "(add (sub $x $y) $y)", "$x" },
     { name = "add-to-constant-minus", "(add (sub imm:$a $x) imm:$b)", "(sub (add $a $b) $x)" },
+    -- The constant of an index joins the offset of the access, and neighbouring elements share the rest.
+    { name = "add-scaled-sum", "(add $p (shl:$t (add:$s $x imm:$c) imm:$n))", "(add (add $p (shl $x $n)) (shl $c $n))",
+      when = "one_use(s) and one_use(t) and not is_constant(p)" },
     { name = "add-to-not", "(add (not $x) imm:$c)", "(sub (add $c -1) $x)" },
 
     { name = "sub-negation", "(sub $x (ineg $y))", "(add $x $y)" },
@@ -90,6 +93,8 @@ return {
     idempotent("abs"), idempotent("fabs"), idempotent("freeze"),
     involution("bswap"), involution("bitreverse"), involution("fneg"),
     { name = "abs-of-positive", "(abs $x)", "$x", when = "leading_zeros(x) > 0" },
+    { name = "fadd-negation", "(fadd $x (fneg $y))", "(fsub $x $y)" },
+    { name = "fsub-negation", "(fsub $x (fneg $y))", "(fadd $x $y)" },
     { name = "fabs-of-fneg", "(fabs (fneg $x))", "(fabs $x)" },
     { name = "bitcast-to-own-type", "(bitcast $x)", "$x" },
     { name = "bitcast-twice", "(bitcast (bitcast $x))", "(bitcast $x)" },

@@ -14,7 +14,20 @@ local OF_REGISTERS = "one_use(arm) and not is_constant(b)"
 return {
   include = { "../../targets/arm/target.lua" },
 
+  fragments = {
+    both = { "$a $b", "(and i1:$a $b)", "(select i1:$a i1:$b 0)" },
+    either = { "$a $b", "(or i1:$a $b)", "(select i1:$a 1 i1:$b)" },
+  },
+
+  -- A second conditional move costs less than making two truth values and joining them.
+  combine = rw.let({ when = "one_use(junction) and width(x) > 1" }, {
+    { name = "select-on-both", "(select (both:$junction $a $b) $x $y)", "(select $a (select $b $x $y) $y)" },
+    { name = "select-on-either", "(select (either:$junction $a $b) $x $y)", "(select $a $x (select $b $x $y))" },
+  }),
+
   select = {
+    { name = "add-truth-value", "(add i32:$x (condition:$t $cc $flags))", "(ADDCCri $x $x 1 $cc $flags)",
+      when = "one_use(t) and not is_constant(x)" },
     { name = "truth-value", "condition:$c", "(MOVCCi 0 1 $c)" },
     { name = "is-zero", "(i32 (seteq i32:$x 0))", "(MOVsi (CLZ $x) LSR 5)" },
     { name = "is-negative", "(i32 (setlt i32:$x 0))", "(MOVsi $x LSR 31)" },

@@ -32,6 +32,9 @@ return {
                         or v & 7 == SETOLT and 4 or v & 7 == SETOLE and 9 or 7]],
   },
 
+  -- The negation of a product is free.
+  combine = { { name = "fmul-negation", "(fmul (fneg $a) $b)", "(fneg (fmul $a $b))" } },
+
   lower = {
     expand { "fcopysign", "fminnum", "fmaxnum", "fminimum", "fmaximum" },
 
