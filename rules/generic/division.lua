@@ -48,7 +48,7 @@ division.by_constants = {
 
 -- By a variable. z starts below 2^width / b by at most a half, and each of Newton's steps squares that error. A step
 -- that the width does not need multiplies by 0 and vanishes.
-local MOST_STEPS = 10
+local MOST_STEPS = 9
 local inverse = "(shl 1 (ctlz $b))"
 for step = 1, MOST_STEPS do
   local factor = ("(select (i1 {width(b) >= 1 << %d and 1 or 0}) (ineg $b) 0)"):format(step)

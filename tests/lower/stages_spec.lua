@@ -22,7 +22,7 @@ local function bare_machine(types)
   }
 end
 
-local REQUIRED = " arg undef ret call freeze add sub mul sdiv udiv and or xor shl srl sra setcc select load store "
+local REQUIRED = " arg undef AssertZext ret call freeze add sub mul sdiv udiv and or xor shl srl sra setcc select load store "
 local BETWEEN_TYPES = " truncate zero_extend sign_extend any_extend "
 
 local function assert_lowered(graph, types, text)
