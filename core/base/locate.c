@@ -154,8 +154,9 @@ static Place locate(const Datum *datum) {
     const char *at = source->bytes + source_line_start(source, datum->line);
     return (Place){at + strspn(at, " \t"), at, datum->line, .is_generated = true};
   }
-  if (!datum->parent) return (Place){source->bytes, source->bytes, 1};
-  Place place = locate(datum->parent);
+  Place place = {source->bytes, source->bytes, 1};
+  if (!datum->parent) return place;
+  if (datum->parent->file == datum->file) place = locate(datum->parent);
   if (place.is_generated) return place;
   const Word *word = datum->key ? find_word(datum->file, datum->key, AS_KEY, place, 0) : NULL;
   /* A key that its record does not hold came from a default, which may be anywhere. */

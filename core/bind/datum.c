@@ -9,6 +9,7 @@ typedef struct Converter {
   lua_State *lua;
   Engine *engine;
   int functions;
+  Map *origins; /* the files that rules were imported from, by the address of their Lua table */
 } Converter;
 
 static void convert(const Converter *converter, Datum *datum, unsigned depth);
@@ -23,7 +24,33 @@ static int compare_keys(const void *a, const void *b) {
   return strcmp(((const Datum *)a)->key, ((const Datum *)b)->key);
 }
 
-/* Counts the entries. A multiclass leaves the line of its call under the key `true`. */
+static DatumFile *keep_file(Engine *engine, Source file) {
+  Pool *pool = &engine->pool;
+  file.name = pool_copy(pool, file.name, strlen(file.name) + 1);
+  if (file.bytes) file.bytes = pool_copy(pool, file.bytes, file.length + 1);
+  DatumFile *kept = NEW(pool, DatumFile);
+  *kept = (DatumFile){&engine->context, file, pool, NEW(pool, struct WordIndex *)};
+  return kept;
+}
+
+/* The file whose name and text are listed in the table on top of the stack. */
+static const DatumFile *origin_file(const Converter *converter, const Datum *record) {
+  lua_State *lua = converter->lua;
+  Engine *engine = converter->engine;
+  MapEntry *entry = map_entry(&engine->pool, converter->origins, (uintptr_t)lua_topointer(lua, -1));
+  if (entry->pointer) return entry->pointer;
+  if (!lua_istable(lua, -1) || lua_rawgeti(lua, -1, 1) != LUA_TSTRING ||
+      lua_rawgeti(lua, -2, 2) != LUA_TSTRING)
+    datum_fail(record, "a key must be a name or a position in a list");
+  Source source = {lua_tostring(lua, -2)};
+  source.bytes = lua_tolstring(lua, -1, &source.length);
+  entry->pointer = keep_file(engine, source);
+  lua_pop(lua, 2);
+  return entry->pointer;
+}
+
+/* Counts the entries. A multiclass leaves the line of its call under the key `true`, and an import
+ * the rule's own file under `false`. */
 static void measure(const Converter *converter, Datum *table) {
   lua_State *lua = converter->lua;
   lua_Integer last_item = 0;
@@ -35,8 +62,10 @@ static void measure(const Converter *converter, Datum *table) {
     } else if (lua_isinteger(lua, -2) && lua_tointeger(lua, -2) > 0) {
       items++;
       last_item = MAX(last_item, lua_tointeger(lua, -2));
-    } else if (lua_isboolean(lua, -2)) {
+    } else if (lua_isboolean(lua, -2) && lua_toboolean(lua, -2)) {
       table->line = (uint32_t)lua_tointeger(lua, -1);
+    } else if (lua_isboolean(lua, -2)) {
+      table->file = origin_file(converter, table);
     } else {
       datum_fail(table, "a key must be a name or a position in a list");
     }
@@ -121,14 +150,9 @@ static void convert(const Converter *converter, Datum *datum, unsigned depth) {
 }
 
 const Datum *datum_from_lua(lua_State *lua, int index, int functions, Engine *engine, Source file) {
-  Pool *pool = &engine->pool;
-  file.name = pool_copy(pool, file.name, strlen(file.name) + 1);
-  if (file.bytes) file.bytes = pool_copy(pool, file.bytes, file.length + 1);
-  DatumFile *kept = NEW(pool, DatumFile);
-  *kept = (DatumFile){&engine->context, file, pool, NEW(pool, struct WordIndex *)};
-  Datum *datum = NEW(pool, Datum);
-  *datum = (Datum){DATUM_BOOLEAN, .file = kept};
-  Converter converter = {lua, engine, lua_absindex(lua, functions)};
+  Datum *datum = NEW(&engine->pool, Datum);
+  *datum = (Datum){DATUM_BOOLEAN, .file = keep_file(engine, file)};
+  Converter converter = {lua, engine, lua_absindex(lua, functions), &(Map){0}};
   lua_pushvalue(lua, index);
   convert(&converter, datum, 0);
   lua_pop(lua, 1);

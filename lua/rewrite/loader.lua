@@ -18,6 +18,7 @@ end
 ---@field path string? nil unless it is on disk
 ---@field text string?
 ---@field value any what it returned
+---@field origin string[]? its name and text, once it has been imported
 
 ---One load: each file runs once in it.
 ---@class rewrite.Load
@@ -188,12 +189,37 @@ local function within_load(action, is_new)
   return value
 end
 
+-- A rule that was imported keeps its own file under this key; see core/bind/datum.c.
+local ORIGIN = false
+
+---Marks the named rules, and what multiclasses made, among a file's value.
+---@param value table
+---@param origin string[]
+---@param seen table<table, boolean>
+local function mark_origin(value, origin, seen)
+  seen[value] = true
+  if type(value[1]) == "string" and (type(value.name) == "string" or value[true]) then
+    value[ORIGIN] = value[ORIGIN] or origin
+    return
+  end
+  for _, item in pairs(value) do
+    if type(item) == "table" and not seen[item] then
+      mark_origin(item, origin, seen)
+    end
+  end
+end
+
 ---Runs a Lua file, once for each load of rules, and returns what it returns.
 ---@param spec string a path relative to the rule file that is running, or a shipped name
 ---@return any
 function loader.import(spec)
   return within_load(function()
-    return open(spec, assert(current).running).value
+    local file = open(spec, assert(current).running)
+    if not file.origin then
+      file.origin = { file.name, file.text }
+      mark_origin({ file.value }, file.origin, {})
+    end
+    return file.value
   end)
 end
 
