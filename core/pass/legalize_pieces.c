@@ -52,6 +52,9 @@ Pieces pieces_of(Engine *engine, Type type) {
   TypeInfo info = *type_info(engine, type);
   if (type_is_legal(engine, info.element)) return (Pieces){info.element, info.lanes};
   uint32_t bits = type_bits(engine, info.element);
+  /* ABIs pass a narrow float in the low bits of a single. */
+  if (type_is(engine, info.element, KIND_FLOAT) && bits < 32 && type_is_legal(engine, TYPE_F32))
+    return (Pieces){TYPE_F32, info.lanes};
   Type piece = type_int(engine, bits);
   if (type_promoted(engine, piece)) piece = type_promoted(engine, piece);
   while (type_is_split(engine, piece)) piece = type_int(engine, type_bits(engine, piece) / 2);
@@ -88,7 +91,7 @@ static void take_scalar(Legalizer *legalizer, Value value, OpId extend, ValueLis
       Value half = legalizer_number(legalizer, (significance(engine, i, pieces.count) & span) != 0);
       piece = GRAPH_OP(graph, OP_EXTRACT_ELEMENT, type_int(engine, span * width), piece, half);
     }
-    vec_push(legalizer->pool, list, piece);
+    vec_push(legalizer->pool, list, legalizer_cast(legalizer, piece, pieces.type));
   }
 }
 
@@ -122,6 +125,8 @@ static Value join_scalar(Legalizer *legalizer, const Value *list, Type type) {
   if (!type_is_illegal(legalizer->engine, type)) return list[0];
   Type bits = bits_type(legalizer->engine, type);
   Value whole = join_halves(legalizer, list, pieces_of(legalizer->engine, type));
+  whole = legalizer_cast(legalizer, whole,
+                         bits_type(legalizer->engine, value_type(legalizer->graph, whole)));
   return legalizer_cast(legalizer, legalizer_resize(legalizer, whole, bits, OP_NONE), type);
 }
 

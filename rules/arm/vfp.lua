@@ -36,7 +36,7 @@ return {
   combine = { { name = "fmul-negation", "(fmul (fneg $a) $b)", "(fneg (fmul $a $b))" } },
 
   lower = {
-    expand { "fcopysign", "fminnum", "fmaxnum", "fminimum", "fmaximum" },
+    expand { "fcopysign", "fminnum", "fmaxnum", "fminimum", "fmaximum", "half_by_single" },
 
     { name = "float-setcc", "(setcc float:$a $b cond:$cc)", "(passes {float_condition(cc)} (ARMISD::CMPFP $a $b))",
       when = "is_legal(a) and cc ~= SETONE and cc ~= SETUEQ" },
@@ -53,6 +53,9 @@ return {
       "(seq (store<align=4> (f64 (load<align=4> $q)) $p) (memcpy<align=4, volatile=0> (add $p 8) (add $q 8) {n - 8}))",
       when = "a >= 4 and n >= 8 and n <= 64", priority = 2 },
     memory.floats_as_integers("misaligned", "align(root) < 4"),
+    { name = "f32-from-half", "(f32 (fpextend f16:$x))", "(bitcast (H2F_CALL (zext (i16 (bitcast $x)))))" },
+    { name = "f32-to-half", "(f16 (fpround f32:$x))", "(bitcast (i16 (trunc (F2H_CALL (bitcast $x)))))" },
+    { name = "f64-to-half", "(f16 (fpround f64:$x))", "(bitcast (i16 (trunc (D2H_CALL (vmovrrd:$bits $x) $bits:1))))" },
     long_conversion("sint", "S"), long_conversion("uint", "U"),
   },
 

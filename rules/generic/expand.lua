@@ -6,6 +6,7 @@
 -- legalize.lua applies many of the same expansions to the types that no target holds.
 local rw = require "rewrite"
 local division = rw.import("./division.lua")
+local float = rw.import("./float.lua")
 local memory = rw.import("./memory.lua")
 
 local TOP = "(i32 {width(a) - 1})" -- the amount that shifts the sign of $a to the bottom
@@ -126,6 +127,7 @@ local groups = {
   i32_division_calls = function() return division.calls(32) end,
   i64_division_calls = function() return division.calls(64) end,
   i128_division_calls = function() return division.calls(128) end,
+  half_by_single = function() return float.half_by_single end,
   small_memory = memory.small_memory,
   memory_calls = memory.memory_calls,
   unaligned = memory.unaligned,

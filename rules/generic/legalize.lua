@@ -68,6 +68,7 @@ return {
     rw.import("./promote.lua"),
     rw.import("./split.lua"),
     rw.import("./memory.lua").legalize,
+    rw.import("./float.lua").legalize,
     rw.import("./division.lua").long,
 
     expand({ "smin", "smax", "umin", "umax", "abs", "mulhu_by_halves", "mulhs_by_mulhu" }, "split"),

@@ -91,6 +91,11 @@ return {
       pattern = "(set DPR:$rd fpimm:$c)", cost = 2 },
 
     long_conversions("S", "sint", ""), long_conversions("U", "uint", "u"),
+    rw.let({ outs = "R0:$result", calls = true, cost = 20 }, {
+      { "H2F_CALL", ins = "R0:$bits", asm = "bl __gnu_h2f_ieee", means = "(bitcast (f32 (fpextend (f16 (bitcast (i16 (trunc $bits)))))))" },
+      { "F2H_CALL", ins = "R0:$bits", asm = "bl __gnu_f2h_ieee", means = "(zext (i16 (bitcast (f16 (fpround (f32 (bitcast $bits)))))))" },
+      { "D2H_CALL", ins = "R0:$lo R1:$hi", asm = "bl __gnu_d2h_ieee", means = "(zext (i16 (bitcast (f16 (fpround (vmovdrr $lo $hi))))))" },
+    }),
     library(CALLED, "f32", { "S0", "S1", "S2" }, "bl %s"),
     library(CALLED, "f64", { "D0", "D1", "D2" }, "bl %s"),
   },

@@ -27,7 +27,7 @@ function Cases:yields(type, ...)
   local name = lines[#lines]
   lines[#lines] = "%r = " .. name
   type = type == "T" and self.type or type
-  if type == "float" or type == "double" then
+  if type == "half" or type == "float" or type == "double" then
     lines[#lines + 1] = ("%%nan = fcmp uno %s %%r, 0.0\n  %%s = select i1 %%nan, %s 42.0, %s %%r"):format(type, type, type)
   else
     lines[#lines + 1] = ("%%s = bitcast %s %%r to %s"):format(type, type)
@@ -72,13 +72,14 @@ function Cases:table()
     :format(table.concat(lines, "\n"), #self, table.concat(rows, ",\n"), #self)
 end
 
-function Cases:check(features)
+function Cases:check()
   local options = { cwd = shell.tempdir() }
   shell.write(options.cwd .. "/ours.ll", self:module("ours"))
   shell.write(options.cwd .. "/theirs.ll", self:module("theirs") .. self:table())
-  shell.check({ shell.build .. "/rewrite", "--rules", "arm", "ours.ll", "-o", "ours.s", features and "--features", features }, options)
+  shell.check({ shell.build .. "/rewrite", "--rules", "arm", "ours.ll", "-o", "ours.s" }, options)
   shell.check({ "llc-19", "-O1", "-filetype=obj", "-relocation-model=pic", "theirs.ll" }, options)
-  shell.check({ "clang-19", "--target=arm-linux-gnueabihf", "-march=armv7ve", "-mfpu=vfpv4", "-O1", "-static", "-fuse-ld=lld",
+  shell.check({ "clang-19", "--target=arm-linux-gnueabihf", "-O1", "-static", "-fuse-ld=lld",
+    "-Wl,--defsym=__aeabi_d2h=__gnu_d2h_ieee", -- llc calls it, but libgcc has it by the other name
     shell.root .. "/tests/lower/compare.c", "ours.s", "theirs.o", "-lm", "-o", "compare" }, options)
   assert.equal(#self .. " compared\n", shell.check({ "qemu-arm", "./compare" }, options))
 end
@@ -221,6 +222,20 @@ describe("on ARM, as llc does", function()
         for type in each "float double" do cases:yields(type, ("%s T %%a to %s"):format(op, type)) end
       end
     end
+    cases:check()
+  end)
+
+  it("half floats", function()
+    local cases = new_cases()
+    cases:over("half", 16)
+    for op in each "fadd fsub fmul fdiv" do cases:yields("half", op .. " T %a, %b") end
+    cases:yields("half", "%n = fneg T %a", "%t = fcmp olt T %n, %b", "select i1 %t, T %n, T 1.5")
+    cases:yields("double", "fpext T %a to double")
+    cases:yields("half", "%n = load i32, ptr %pa", "sitofp i32 %n to T")
+    cases:yields("half", "%d = load double, ptr %pa", "fptrunc double %d to T")
+    -- fabsf keeps the low bits of s0, so this shows that halves come and go there.
+    cases.declarations.fabsf = "declare half @fabsf(half)"
+    cases:yields("half", "call T @fabsf(T %b) nobuiltin")
     cases:check()
   end)
 

@@ -163,6 +163,23 @@ describe("arm", function()
     check_expressions(rw.load "arm", { "combine", "lower", "select" }, 500)
   end)
 
+  it("keeps the value of float operators on NaNs, infinities and zeros", function()
+    local rules = rw.load "arm"
+    local values = { "0", "-0", "1.5", "-2", "inf", "-inf", "nan" }
+    for type in ("f16 f32 f64"):gmatch "%S+" do
+      local ops = "fadd fdiv setone setueq setult setoge" .. (type == "f16" and "" or " fminimum fmaximum")
+      for op in ops:gmatch "%S+" do
+        local text = ("(%s %s:$a $b)"):format(op, type)
+        local graph = rw.parse(text, rules)
+        local after = applied(rules, graph, "select", text)
+        for i = 0, #values * #values - 1 do
+          local options = { values[i // #values + 1], values[i % #values + 1] }
+          assert.equal(outcome(graph, options, 0), outcome(after, options, 0), text .. " on " .. table.concat(options, " "))
+        end
+      end
+    end
+  end)
+
   it("keeps what accesses of any size do", function()
     check_memory(rw.load "arm", "select")
   end)
