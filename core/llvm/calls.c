@@ -1,4 +1,7 @@
 /* Signatures and calls. */
+#include <ctype.h>
+#include <stdlib.h>
+
 #include "llvm/translate.h"
 
 static const char *const trait_names[TRAIT_COUNT] = {
@@ -168,13 +171,37 @@ static Value pop_call(Reader *reader, Signature signature, uint32_t base) {
   return emit(reader, graph_make(reader->body.graph, &spec));
 }
 
-/* Assembly with no text and no result only keeps accesses to memory apart, as a fence does. */
+/* Assembly without text only hides things from an optimiser. Each result is the operand that is
+ * tied to it, and a clobber of memory keeps accesses apart, as a fence does. */
 static void read_inline_assembly(Reader *reader, LLVMValueRef call, LLVMValueRef assembly) {
   size_t length;
   LLVMGetInlineAsmAsmString(assembly, &length);
-  if (length || LLVMGetTypeKind(LLVMTypeOf(call)) != LLVMVoidTypeKind)
-    refuse(reader, "inline assembly");
-  emit_fence(reader, ORDER_SEQ_CST);
+  if (length) refuse(reader, "inline assembly");
+  const char *constraints = LLVMGetInlineAsmConstraintString(assembly, &length);
+  const Shape *shape = shape_of(reader, LLVMTypeOf(call));
+  Value *tied = NEW_ARRAY(reader->body_pool, Value, length);
+  IdList outputs = {0}; /* the positions of the constraints that stand for results */
+  unsigned operand = 0;
+  for (const char *next = constraints; *next && *next != '~'; next += *next == ',') {
+    unsigned position = operand + outputs.count;
+    if (next[0] == '=' && next[1] != '*') {
+      vec_push(reader->body_pool, &outputs, position);
+    } else {
+      unsigned long output = isdigit((unsigned char)*next) ? strtoul(next, NULL, 10) : position;
+      if (output < position) tied[output] = operand_of(reader, call, operand);
+      operand++;
+    }
+    next += strcspn(next, ",");
+  }
+  uint32_t base = reader->body.stack.count;
+  for (uint32_t i = 0; i < shape->members.count; i++) {
+    Value value = i < outputs.count ? tied[outputs.at[i]] : 0;
+    if (value_type(reader->body.graph, value) != shape->members.at[i].type)
+      refuse(reader, "inline assembly");
+    push_value(reader, value);
+  }
+  define_members(reader, call, base);
+  if (strstr(constraints, "~{memory}")) emit_fence(reader, ORDER_SEQ_CST);
 }
 
 static bool is_intrinsic(LLVMValueRef function) {

@@ -117,19 +117,15 @@ static Value read_shuffle(Reader *reader, LLVMValueRef shuffle) {
 }
 
 static void read_select(Reader *reader, LLVMValueRef select) {
-  Graph *graph = reader->body.graph;
   ValueList *stack = &reader->body.stack;
   Value condition = operand_of(reader, select, 0);
-  OpId op = value_type(graph, condition) == TYPE_I1 ? OP_SELECT : OP_VSELECT;
   uint32_t base = stack->count;
   push_members(reader, LLVMGetOperand(select, 1));
   uint32_t count = stack->count - base;
   push_members(reader, LLVMGetOperand(select, 2));
-  for (uint32_t i = base; i < base + count; i++) {
-    Value operands[] = {condition, stack->at[i], stack->at[i + count]};
-    stack->at[i] = make_flagged(reader, op, value_type(graph, stack->at[i]),
-                                fast_math_flags(select), operands, 3);
-  }
+  for (uint32_t i = base; i < base + count; i++)
+    stack->at[i] =
+        make_select(reader, condition, stack->at[i], stack->at[i + count], fast_math_flags(select));
   stack->count = base + count;
   define_members(reader, select, base);
 }

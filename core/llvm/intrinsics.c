@@ -80,6 +80,36 @@ INTRINSIC_READER(multiply_add) {
   push_value(reader, make_flagged(reader, OP_FADD, type, flags, operands + 1, 2));
 }
 
+/* The bounds are 0 or powers of two, which floats hold exactly. A NaN gives 0. */
+INTRINSIC_READER(saturating_conversion) {
+  Graph *graph = reader->body.graph;
+  Value real = operand_of(reader, call, 0);
+  Type from = value_type(graph, real);
+  Type to = type_of(reader, call);
+  uint32_t bits = type_bits(reader->engine, type_info(reader->engine, to)->element);
+  bool is_signed = intrinsic->op == OP_FP_TO_SINT;
+  Value zero = make_constant(reader, to, 0);
+  Value ones = make_constant(reader, to, -1);
+  Value top_bit = make_binary(reader, OP_SHL, ones, make_constant(reader, to, bits - 1));
+  Value half_range = GRAPH_OP(graph, OP_UINT_TO_FP, from, top_bit);
+  Value least = is_signed ? top_bit : zero;
+  Value low = GRAPH_OP(graph, OP_SINT_TO_FP, from, least);
+  Value high = is_signed ? half_range : make_binary(reader, OP_FADD, half_range, half_range);
+  Value result = GRAPH_OP(graph, intrinsic->op, to, real);
+  result = make_select(reader, make_comparison(reader, CC_OLE, real, low, 0), least, result, 0);
+  Value greatest = make_binary(reader, OP_XOR, least, ones);
+  result = make_select(reader, make_comparison(reader, CC_OGE, real, high, 0), greatest, result, 0);
+  push_value(reader,
+             make_select(reader, make_comparison(reader, CC_UO, real, real, 0), zero, result, 0));
+}
+
+/* Frames have no records to walk, so all that this can tell is how deep the stack is. */
+INTRINSIC_READER(frame_address) {
+  if (is_set(call, 0)) refuse(reader, "the address of a caller's frame");
+  uint32_t word = type_bytes(reader->engine, reader->pointer);
+  push_value(reader, add_stack_slot(reader, word, word));
+}
+
 /* Lane by lane, in order, after the starting value if there is one. */
 INTRINSIC_READER(reduction) {
   unsigned last = LLVMGetNumArgOperands(call) - 1;
@@ -220,6 +250,8 @@ static const Intrinsic intrinsics[] = {
   {"rint", direct, OP_FRINT}, {"nearbyint", direct, OP_FNEARBYINT},
   {"round", direct, OP_FROUND}, {"roundeven", direct, OP_FROUNDEVEN},
   {"fma", direct, OP_FMA}, {"fmuladd", multiply_add}, {"is.fpclass", float_class},
+  {"fptosi.sat", saturating_conversion, OP_FP_TO_SINT},
+  {"fptoui.sat", saturating_conversion, OP_FP_TO_UINT},
 
   {"sin", math_call}, {"cos", math_call}, {"tan", math_call}, {"sincos", sine_and_cosine},
   {"asin", math_call}, {"acos", math_call}, {"atan", math_call}, {"atan2", math_call},
@@ -247,6 +279,7 @@ static const Intrinsic intrinsics[] = {
 
   {"stacksave", direct, OP_STACK_SAVE}, {"stackrestore", direct, OP_STACK_RESTORE},
   {"va_start", direct, OP_VA_START}, {"va_copy", direct, OP_VA_COPY},
+  {"frameaddress", frame_address},
   {"trap", direct, OP_TRAP}, {"debugtrap", direct, OP_TRAP}, {"ubsantrap", direct, OP_TRAP},
 };
 /* clang-format on */

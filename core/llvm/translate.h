@@ -160,6 +160,7 @@ Value make_constant(Reader *reader, Type type, int64_t value);
 /* An operator whose result has the type of its first operand. */
 Value make_binary(Reader *reader, OpId op, Value a, Value b);
 Value make_comparison(Reader *reader, CondCode code, Value a, Value b, uint16_t flags);
+Value make_select(Reader *reader, Value condition, Value a, Value b, uint16_t flags);
 Value make_flagged(Reader *reader, OpId op, Type type, uint16_t flags, const Value *operands,
                    uint32_t count);
 /* Truncates, or extends by `extension`. */

@@ -146,6 +146,12 @@ Value make_comparison(Reader *reader, CondCode code, Value a, Value b, uint16_t 
   return make_flagged(reader, OP_SETCC, type, flags, operands, 3);
 }
 
+Value make_select(Reader *reader, Value condition, Value a, Value b, uint16_t flags) {
+  const Graph *graph = reader->body.graph;
+  OpId op = value_type(graph, condition) == TYPE_I1 ? OP_SELECT : OP_VSELECT;
+  return make_flagged(reader, op, value_type(graph, a), flags, (Value[]){condition, a, b}, 3);
+}
+
 Value resize(Reader *reader, Value value, Type type, OpId extension) {
   Graph *graph = reader->body.graph;
   Type from = value_type(graph, value);

@@ -7,6 +7,8 @@ local option_sets = { { "-O2", "-fno-pic" }, not shell.sanitized and { "-O0", "-
 local more_options = {
   ["atomics.c"] = { "-Os", "-fpic" },
   ["control.c"] = { "-O3", "-fpic" },
+  ["floats.c"] = { "-O1", "-fno-math-errno", "-fno-strict-float-cast-overflow", "-DSATURATING" },
+  ["vectors.c"] = { "-O3", "-mfpu=neon" },
   ["symbols.c"] = { "-O1", "-fpic", "-g" },
 }
 

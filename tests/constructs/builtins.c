@@ -55,6 +55,11 @@ CHECK(first_set, uint64_t,
       __builtin_ffsll(a) + 128 * __builtin_ffs(b) + 16384 * __builtin_parityll(a));
 CHECK(sign_copies, int64_t, __builtin_clrsbll(a) + 128 * __builtin_clrsb(b));
 CHECK(carry_chain, unsigned, first = __builtin_addc(a, b, a & 1, &r), first + r);
+CHECK(hidden, uint32_t, ({
+        __asm__("" : "+m"(r), "+r"(a), "+r"(b) : "r"(first) : "memory");
+      }),
+      a - b + r);
+CHECK(stack_depth, uintptr_t, (uintptr_t)__builtin_frame_address(0) - (uintptr_t)&r + 256 < 512);
 CHECK(hints, uint32_t, __builtin_prefetch(&r), __builtin_assume(a == a),
       __builtin_expect(a > b, 0) + __builtin_constant_p(a));
 
