@@ -283,7 +283,32 @@ static Arg callee_for(Scheduler *s, Value call, Task task) {
   return reg;
 }
 
+static bool is_lane(const Scheduler *s, Parameter parameter) {
+  return type_is(s->machine->engine, parameter.whole, KINDS_VECTOR);
+}
+
+/* Within a module any way of passing a vector will do, but another's function expects the ABI's. */
+static void check_vectors(const Scheduler *s, Value call, Signature signature, CallLayout layout) {
+  const Convention *convention = layout.convention;
+  bool agrees =
+      convention->has_lanes && features_allow(s->code->features, &convention->lanes_require);
+  bool is_unsafe = false;
+  for (uint32_t i = 0; i < signature.argument_count; i++)
+    is_unsafe |= is_lane(s, signature.arguments[i]) && !agrees;
+  for (uint32_t i = 0; i < signature.result_count; i++)
+    is_unsafe |= is_lane(s, signature.results[i]) && (!agrees || layout.results[i].size);
+  Value callee = node_operand(s->graph, call, 0);
+  if (!is_unsafe || op_plain_twin(value_op(s->graph, callee)) != OP_GLOBAL) return;
+  Symbol name = node_symbol(s->graph, callee);
+  const Global *global = module_find(s->code->function->module, name);
+  if (!global || global->kind == GLOBAL_DECLARATION)
+    code_fail(s->code, call,
+              "the target cannot pass this vector as the external function '%s' expects",
+              symbol_text(s->machine->engine, name));
+}
+
 static Moves pass_arguments(Scheduler *s, Value call, Signature signature, CallLayout layout) {
+  check_vectors(s, call, signature, layout);
   Moves moves = {0};
   for (uint32_t i = 0; i < signature.argument_count; i++) {
     Value value = node_operand(s->graph, call, i + 1);
