@@ -199,7 +199,7 @@ local ORIGIN = false
 local function mark_origin(value, origin, seen)
   seen[value] = true
   if type(value[1]) == "string" and (type(value.name) == "string" or value[true]) then
-    value[ORIGIN] = value[ORIGIN] or origin
+    rawset(value, ORIGIN, rawget(value, ORIGIN) or origin)
     return
   end
   for _, item in pairs(value) do
