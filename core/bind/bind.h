@@ -52,6 +52,7 @@ void bind_open_nodes(lua_State *lua);
 void bind_open_multiclasses(lua_State *lua);
 void bind_open_system(lua_State *lua);
 void bind_open_interpreter(lua_State *lua);
+void bind_open_verifier(lua_State *lua);
 /* Makes the metatable "rewrite.NAME". The methods, to which Lua code may add, are the field NAME of
  * the module on the stack, and the upvalue of each metamethod. */
 void bind_new_class(lua_State *lua, const char *name, const luaL_Reg *metamethods,

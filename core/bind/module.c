@@ -101,5 +101,6 @@ int luaopen_rewrite_core(lua_State *lua) {
   bind_open_multiclasses(lua);
   bind_open_system(lua);
   bind_open_interpreter(lua);
+  bind_open_verifier(lua);
   return 1;
 }

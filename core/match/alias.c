@@ -38,7 +38,7 @@ static void check_kind(Engine *engine, const Syntax *syntax, AliasOperand given,
 }
 
 void add_alias(Engine *engine, const Scope *scope, const Datum *record) {
-  datum_check_keys(record, "name priority requires");
+  datum_check_keys(record, "name priority requires means");
   if (datum_count(record) != 2)
     datum_fail(record, "an alias is its assembly text and an instruction");
   const Syntax *pattern = rules_parse_one(engine, datum_item(record, 1), GRAMMAR_PATTERNS);
@@ -52,7 +52,7 @@ void add_alias(Engine *engine, const Scope *scope, const Datum *record) {
                                        : NULL;
   if (!instruction) syntax_fail(engine, head, "expected an instruction");
 
-  Alias alias = {record, (OpId)definition->index,
+  Alias alias = {record, scope, (OpId)definition->index,
                  .requires = rules_requirements(engine, datum_field(record, "requires")),
                  .priority = (int32_t)datum_integer(datum_field(record, "priority"), 1)};
   uint32_t wanted = instruction->outs.count + instruction->ins.count;

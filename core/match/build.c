@@ -158,12 +158,21 @@ static Value build_constant(Match *match, Type type, int64_t value) {
              : 0;
 }
 
+bool match_number(Match *match, const Code *code, int64_t *number) {
+  if (!match->compute) return code_run(code, &(CodeInput){match->engine, match}, number);
+  Value constant = match->compute(match, code, TYPE_NONE);
+  *number = node_integer(match->graph, constant);
+  return constant;
+}
+
 static Value build_computed(Match *match, const Form *form, const Term *term) {
+  Type type = term->op ? type_of(match, form, term->type) : TYPE_NONE;
+  if (type_bits(match->engine, type) > 64) return 0;
+  if (match->compute && type_is(match->engine, type, KIND_INT | KIND_FLOAT))
+    return match->compute(match, term->code, type);
   int64_t value;
-  if (!code_run(term->code, &(CodeInput){match->engine, match}, &value)) return 0;
-  if (!term->op) return attr_make(match->engine, ATTR_INT, value);
-  Type type = type_of(match, form, term->type);
-  return type_bits(match->engine, type) <= 64 ? build_constant(match, type, value) : 0;
+  if (!match_number(match, term->code, &value)) return 0;
+  return type ? build_constant(match, type, value) : attr_make(match->engine, ATTR_INT, value);
 }
 
 static bool call_function(Match *match, const Form *form, const Term *call) {
@@ -244,15 +253,18 @@ static bool bind_meaning(Match *match, const Form *form) {
   return true;
 }
 
+bool match_meaning(Match *match, Value *results) {
+  const Form *form = value_op_info(match->graph, match->root)->meaning;
+  match->values = NEW_ARRAY(match->pool, Value, form->term_count);
+  match->types = NEW_ARRAY(match->pool, Type, form->slot_count);
+  return bind_meaning(match, form) && match_build(match, form, results);
+}
+
 bool meaning_expand(Graph *graph, Value node, Value *results, Pool *pool, ValueList *effects) {
-  const Form *form = value_op_info(graph, node)->meaning;
-  if (!form) return false;
-  Pool *scratch = pool_scratch(&graph->engine->context);
-  Match match = {graph->engine, graph, .pool = scratch, .root = node};
-  match.values = NEW_ARRAY(scratch, Value, form->term_count);
-  match.types = NEW_ARRAY(scratch, Type, form->slot_count);
-  bool is_built = bind_meaning(&match, form) && match_build(&match, form, results);
+  if (!value_op_info(graph, node)->meaning) return false;
+  Match match = {graph->engine, graph, .pool = pool_scratch(&graph->engine->context), .root = node};
+  bool is_built = match_meaning(&match, results);
   vec_each(effect, &match.effects) vec_push(pool, effects, *effect);
-  pool_free(scratch);
+  pool_free(match.pool);
   return is_built;
 }

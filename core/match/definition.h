@@ -75,6 +75,7 @@ typedef struct AliasOperand {
 
 typedef struct Alias {
   const Datum *record; /* item 0 is the assembly text */
+  const struct Scope *scope;
   OpId op;
   VEC(AliasOperand) operands; /* one for each out, then each in */
   Requirements

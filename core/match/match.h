@@ -27,6 +27,11 @@ typedef struct Match {
   Type *types;   /* by slot; see FormType */
   ValueList operands;
   ValueList effects; /* those that the result made, in order */
+
+  /* Set by the prover, whose constants are variables. Returns what the code yields as a value of
+   * the type, or for TYPE_NONE as a plain constant; or 0. */
+  Value (*compute)(struct Match *match, const Code *code, Type type);
+  void *prover;
 } Match;
 
 void match_init(Match *match, Function *function, Stage stage, Pool *pool);
@@ -63,6 +68,11 @@ static inline bool match_build(Match *match, const Form *form, Value *results) {
     results[i] = match->values[form->results.at[i]->index];
   return true;
 }
+
+/* Builds the meaning of `root` likewise, allocating `values` and `types`. */
+bool match_meaning(Match *match, Value *results);
+/* Runs code whose outcome must be a number, such as a width. */
+bool match_number(Match *match, const Code *code, int64_t *number);
 
 bool match_has_one_use(Match *match, Value value);
 KnownBits match_known_bits(Match *match, Value value);

@@ -183,7 +183,7 @@ bool match_type_step(Match *match, const TypeStep *step) {
   case TYPE_BY_RELATION: *a = relation_default(engine, step->relation, *b); break;
   case TYPE_TWICE: *a = int_of_width(engine, 2 * (int64_t)type_bits(engine, *b)); break;
   case TYPE_OF_WIDTH:
-    if (!code_run(step->code, &(CodeInput){engine, match}, &bits)) return false;
+    if (!match_number(match, step->code, &bits)) return false;
     *a = int_of_width(engine, bits);
     break;
   case TYPE_CHECK_SAME: return *a == *b;

@@ -57,8 +57,7 @@ static uint32_t bytes_moved(const Graph *graph, Value access) {
   return op->instruction && op->meaning ? bytes_meant(engine, op->meaning, bytes) : bytes;
 }
 
-/* Whether the result makes this volatile or atomic access, and no other. */
-static bool repeats_access(const Match *match, Value access) {
+bool result_repeats_access(const Match *match, Value access) {
   const Graph *graph = match->graph;
   const Op *op = value_op_info(graph, access);
   Value made = 0;
@@ -133,7 +132,7 @@ static const char *inner_hazard(const Fold *fold, const Binding *binding) {
   bool is_folded = !term->is_kept && fold->result_reads;
   if (node_is_ordered(graph, value)) {
     if (!is_folded) return fold->shares_memory ? "an access is volatile or atomic" : NULL;
-    if (match->variant->form->rule->stage == STAGE_SELECT || !repeats_access(match, value))
+    if (match->variant->form->rule->stage == STAGE_SELECT || !result_repeats_access(match, value))
       return "a volatile or atomic access is not folded";
   } else if (node_is_essential(graph, value)) {
     return !term->is_kept && (fold->result_reads || fold->result_writes)
@@ -149,7 +148,7 @@ const char *timeline_hazard(const Timeline *timeline, Match *match) {
   const Graph *graph = match->graph;
   const Form *form = match->variant->form;
   if (node_is_effect(graph, match->root) && node_is_ordered(graph, match->root) &&
-      !repeats_access(match, match->root))
+      !result_repeats_access(match, match->root))
     return "the access is volatile or atomic, and the result does not make it exactly once";
   Fold fold = {timeline, match};
   vec_each(effect, &match->effects) {

@@ -39,6 +39,8 @@ static inline void timeline_note(Timeline *timeline, Value value) {
   moment_of[value] = latest;
 }
 
+/* Whether the result just built makes this volatile or atomic access, and no other. */
+bool result_repeats_access(const Match *match, Value access);
 /* Says why the result just built for the match must not replace its root, or returns NULL. */
 const char *timeline_hazard(const Timeline *timeline, Match *match);
 /* Gives the result's effects the root's moment, and cancels the accesses that they take over. */

@@ -1,6 +1,8 @@
 /* Making formulas. Folding keeps them small, and often decides them outright. */
 #include "verify/logic.h"
 
+#include <stdlib.h>
+
 #include "dag/fold.h"
 #include "run/primitive.h"
 
@@ -39,7 +41,6 @@ static Value simplify_select(Graph *graph, Value node) {
   return logic_is(graph, b, false) ? logic_and(graph, condition, a) : node;
 }
 
-/* A `lower` rule may not do all this, as it ignores poison. */
 Value simplify(Graph *graph, Value node) {
   Value folded;
   if (fold_constants(graph, node, &folded)) return folded;
@@ -75,16 +76,23 @@ Value logic_resize(Graph *graph, OpId extension, Type type, Value value) {
   return simplify(graph, make_resize(graph, extension, type, value));
 }
 
+static int compare_values(const void *a, const void *b) {
+  return *(const Value *)a < *(const Value *)b ? -1 : 1;
+}
+
+static void reach(const Graph *graph, Value value, Map *seen, ValueList *cone, Pool *pool) {
+  if (value_type(graph, value) != TYPE_CHAIN && !map_entry(pool, seen, value)->value++)
+    vec_push(pool, cone, value);
+}
+
 ValueList logic_cone(const Graph *graph, const Value *roots, uint32_t count, Pool *pool) {
-  bool *is_needed = NEW_ARRAY(pool, bool, graph->nodes.count);
-  for (uint32_t i = 0; i < count; i++) is_needed[roots[i]] = true;
-  for (Value value = graph->nodes.count - 1; value; value--) {
-    Operands operands = node_operands(graph, value);
-    for (uint32_t i = 0; is_needed[value] && i < operands.count; i++)
-      is_needed[operands.at[i]] = true;
-  }
   ValueList cone = {0};
-  for (Value value = 1; value < graph->nodes.count; value++)
-    if (is_needed[value] && value_type(graph, value) != TYPE_CHAIN) vec_push(pool, &cone, value);
+  Map seen = {0};
+  for (uint32_t i = 0; i < count; i++) reach(graph, roots[i], &seen, &cone, pool);
+  for (uint32_t next = 0; next < cone.count; next++) {
+    Operands operands = node_operands(graph, cone.at[next]);
+    for (uint32_t i = 0; i < operands.count; i++) reach(graph, operands.at[i], &seen, &cone, pool);
+  }
+  if (cone.count) qsort(cone.at, cone.count, sizeof *cone.at, compare_values);
   return cone;
 }

@@ -121,6 +121,13 @@ function Rules:apply(graph, options)
   return graph
 end
 
+---Proves or refutes each rule: see docs/verify.md.
+---@param options rewrite.VerifyOptions?
+---@return rewrite.Verdict[]
+function Rules:verify(options)
+  return require "rewrite.verify"(self, options or {})
+end
+
 ---@class rewrite.Graph
 local Graph = core.graph
 

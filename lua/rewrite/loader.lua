@@ -282,4 +282,11 @@ function loader.read(specs, text, accepts_unknown)
   end, true)
 end
 
+---Whether the file is one of the shipped rule sets.
+---@param path string
+---@return boolean
+function loader.is_shipped(path)
+  return home ~= nil and (core.real_path(path) or ""):match "^(.*)/rules/[^/]*$" == home
+end
+
 return loader
