@@ -53,6 +53,7 @@ void bind_open_multiclasses(lua_State *lua);
 void bind_open_system(lua_State *lua);
 void bind_open_interpreter(lua_State *lua);
 void bind_open_verifier(lua_State *lua);
+void bind_open_instructions(lua_State *lua);
 /* Makes the metatable "rewrite.NAME". The methods, to which Lua code may add, are the field NAME of
  * the module on the stack, and the upvalue of each metamethod. */
 void bind_new_class(lua_State *lua, const char *name, const luaL_Reg *metamethods,
@@ -97,6 +98,11 @@ void bind_set_strings(lua_State *lua, const char *key, const char *const *string
 
 static inline void bind_set_string(lua_State *lua, const char *key, const char *value) {
   lua_pushstring(lua, value);
+  lua_setfield(lua, -2, key);
+}
+
+static inline void bind_set_boolean(lua_State *lua, const char *key, bool value) {
+  lua_pushboolean(lua, value);
   lua_setfield(lua, -2, key);
 }
 

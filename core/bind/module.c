@@ -102,5 +102,6 @@ int luaopen_rewrite_core(lua_State *lua) {
   bind_open_system(lua);
   bind_open_interpreter(lua);
   bind_open_verifier(lua);
+  bind_open_instructions(lua);
   return 1;
 }

@@ -28,11 +28,6 @@ static Request check_request(lua_State *lua) {
   return request;
 }
 
-static void set_boolean(lua_State *lua, const char *key, bool value) {
-  lua_pushboolean(lua, value);
-  lua_setfield(lua, -2, key);
-}
-
 static void push_witness(lua_State *lua, const Witness *witness) {
   lua_newtable(lua);
   bind_set_string(lua, "what", witness->what);
@@ -63,8 +58,9 @@ static void push_finding(lua_State *lua, const Finding *finding) {
   bind_set_string(lua, "label", finding->label);
   bind_set_integer(lua, "bits", finding->bits);
   bind_set_integer(lua, "tests", finding->tests);
-  set_boolean(lua, "is_key", finding->is_key);
-  set_boolean(lua, "is_suspect", finding->is_suspect);
+  bind_set_boolean(lua, "is_key", finding->is_key);
+  bind_set_boolean(lua, "is_suspect", finding->is_suspect);
+  bind_set_boolean(lua, "is_nonlinear", finding->is_nonlinear);
   bind_set_string(lua, "doubt", finding->doubt);
   bind_set_string(lua, "question", finding->question);
   bind_set_string(lua, "exact_question", finding->exact_question);
@@ -83,7 +79,7 @@ static int push_plan(lua_State *lua) {
   const Plan *plan = &((Request *)lua_touserdata(lua, 1))->plan;
   lua_newtable(lua);
   bind_set_string(lua, "gap", plan->gap);
-  set_boolean(lua, "is_sampled", plan->is_sampled);
+  bind_set_boolean(lua, "is_sampled", plan->is_sampled);
   lua_createtable(lua, (int)plan->cases.count, 0);
   for (uint32_t i = 0; i < plan->cases.count; i++) {
     push_finding(lua, &plan->cases.at[i]);
@@ -180,7 +176,7 @@ static int get_subjects(lua_State *lua) {
     bind_set_integer(lua, "number", i + 1);
     bind_set_string(lua, "name", subject->name);
     bind_set_string(lua, "kind", subject->kind);
-    set_boolean(lua, "is_own", subject->scope == vec_last(&request.engine->rules->scopes));
+    bind_set_boolean(lua, "is_own", subject->scope == vec_last(&request.engine->rules->scopes));
     lua_rawseti(lua, -2, i + 1);
   }
   lua_pushstring(lua, vec_last(&request.engine->rules->scopes)->table->file->source.name);

@@ -104,12 +104,6 @@ static int find_name(const Reading *reading, const Operand *like, uint32_t first
   return -1;
 }
 
-static Type slot_type(const Engine *engine, Slot slot, const Operand *operand) {
-  if (slot.type) return slot.type;
-  return operand->definition && operand->definition->types.count ? operand->definition->types.at[0]
-                                                                 : engine->pointer_type;
-}
-
 /* The value of one of the alias's ins, or 0 if it is of a kind that is not followed. */
 static Value aliased_operand(Reading *reading, uint32_t index) {
   Claim *claim = reading->claim;
@@ -117,7 +111,7 @@ static Value aliased_operand(Reading *reading, uint32_t index) {
   const Operand *operand = operand_at(reading->aliased, index);
   Slot slot = op_operand_slot(op_info(claim->engine, reading->alias->op),
                               index - reading->aliased->outs.count);
-  Type type = slot_type(claim->engine, slot, operand);
+  Type type = operand_type(claim->engine, slot, operand);
   if (operand->leaf == OP_COND_CODE || operand->leaf == OP_VALUE_TYPE ||
       given.kind == ALIAS_REGISTER)
     return 0;
@@ -134,7 +128,7 @@ static Value aliased_operand(Reading *reading, uint32_t index) {
 static Value make_instruction(Claim *claim, const Op *op, const Value *operands, Side *side) {
   Type types[MAX_RESULTS];
   for (uint32_t i = 0; i < op->results.count; i++)
-    types[i] = slot_type(claim->engine, op->results.at[i], &op->instruction->outs.at[i]);
+    types[i] = operand_type(claim->engine, op->results.at[i], &op->instruction->outs.at[i]);
   Value node = graph_make(claim->graph, &(NodeSpec){op->id, .operands = operands, types,
                                                     op->instruction->ins.count, op->results.count});
   if (node_is_effect(claim->graph, node)) vec_push(claim->pool, &side->effects, node);

@@ -170,14 +170,24 @@ static Value build_leaf(Builder *builder, const Term *term) {
   return claim_input(claim, shape->leaf, type, name_of(claim, term));
 }
 
-/* Integers are compared by ten of the codes. */
-static bool has_sensible_code(const Graph *graph, Value node) {
-  OpId op = value_op(graph, node);
-  if (op != OP_SETCC && op != OP_SELECT_CC) return true;
+/* What the checker lets through, but no reader makes and no rule need expect. */
+static bool has_sensible_operands(const Graph *graph, const Term *term, Value node) {
   Operands operands = node_operands(graph, node);
-  int64_t code = node_integer(graph, operands.at[operands.count - 1]);
-  return !type_is(graph->engine, value_type(graph, operands.at[0]), KIND_INT | KIND_INT_VECTOR) ||
-         code & CODE_IS_SIGNED || (code >= CC_UGT && code <= CC_ULE);
+  switch (term->op) {
+  case OP_BSWAP:
+    return type_bits(graph->engine, type_info(graph->engine, value_type(graph, node))->element) %
+               16 ==
+           0;
+  case OP_MEMSET: return value_bits(graph, operands.at[1]) >= 8;
+  case OP_SETCC:
+  case OP_SELECT_CC: {
+    int64_t code = node_integer(graph, operands.at[operands.count - 1]);
+    return !type_is(graph->engine, value_type(graph, operands.at[0]), KIND_INT | KIND_INT_VECTOR) ||
+           term->operands[operands.count - 1]->has_integer || code & CODE_IS_SIGNED ||
+           (code >= CC_UGT && code <= CC_ULE);
+  }
+  default: return true;
+  }
 }
 
 /* The checker leaves the types of atomics to their readers. */
@@ -222,11 +232,9 @@ static Value build_node(Builder *builder, const Term *term) {
     *value_of(builder, term->operands[term->operand_count - 1]) = node;
   if (term->flags >= FLAG_NSZ) claim->doubt = "its fast-math flags allow other results";
   if (node_is_effect(claim->graph, node)) vec_push(claim->pool, &claim->pattern.effects, node);
-  bool is_sound =
-      (term->op != OP_BSWAP ||
-       type_bits(claim->engine, type_info(claim->engine, types[0])->element) % 16 == 0) &&
-      has_sensible_code(claim->graph, node) && has_sensible_access(claim->graph, node) &&
-      !node_fault(claim->graph, node, claim->pool);
+  bool is_sound = has_sensible_operands(claim->graph, term, node) &&
+                  has_sensible_access(claim->graph, node) &&
+                  !node_fault(claim->graph, node, claim->pool);
   return is_sound ? node : 0;
 }
 

@@ -63,7 +63,7 @@ typedef VEC(Byte) ByteList;
 typedef struct World {
   Graph *graph;
   bool big_endian;
-  bool has_poison; /* inputs and memory may be poison */
+  bool has_poison; /* inputs may be poison */
   Map inputs;      /* Scalars, by leaf */
   Map choices;     /* the variable for each `undef` and `freeze` that may be anything */
   ByteList memory; /* the bytes that were asked for */

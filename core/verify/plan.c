@@ -1,21 +1,24 @@
 /* Choosing the cases of a rule, and taking each as far as it goes without a solver. */
 #include <stdlib.h>
 
+#include "verify/circuit.h"
 #include "verify/claim.h"
 #include "verify/smt.h"
 
 enum {
-  MOST_CASES = 400,   /* of a form; beyond these, only key ones are taken */
+  MOST_CASES = 256,   /* of a rule; beyond these, only key ones are taken */
   MOST_BUILT = 12000, /* cases built to find those, void ones included */
   MOST_CONSIDERED = 1 << 18,
+  MOST_FAILURES = 8, /* of decision diagrams, before only key cases get them */
 };
 
 typedef struct Effort {
   uint32_t tries, exhaustive_bits;
+  uint64_t work; /* for decision diagrams */
 } Effort;
 
-static const Effort brief = {48, 8};
-static const Effort lengthy = {2000, 14};
+static const Effort brief = {32, 6, 120000};
+static const Effort lengthy = {2000, 14, 0};
 
 static const char *question(Claim *claim, Value formula, ValueList bound, Pool *pool) {
   Text text = {.pool = claim->pool};
@@ -31,6 +34,7 @@ static void ask(Claim *claim, Finding *found, Pool *pool) {
   Graph *graph = claim->graph;
   if (!found->tests) found->applies = question(claim, claim->applies, (ValueList){0}, pool);
   if (found->status == CASE_PROVED) return;
+  found->is_nonlinear = (found->bits > 8 || !found->bits) && claim_is_nonlinear(claim);
   if (!found->is_suspect)
     found->question =
         question(claim, logic_and(graph, claim->applies, claim->wrong), (ValueList){0}, pool);
@@ -45,6 +49,19 @@ static void refute(Claim *claim, Sample *sample, Finding *found, Pool *pool) {
   found->status = CASE_REFUTED;
   found->witness = claim_witness(claim, sample, pool);
   found->witness.what = kept(pool, found->witness.what);
+}
+
+/* Each way of being wrong is tried by itself, as each has its own premises. */
+static bool is_never(Claim *claim, Value premise, Value wrong, uint64_t work) {
+  Graph *graph = claim->graph;
+  OpId op = value_op(graph, wrong);
+  if (op == OP_OR)
+    return is_never(claim, premise, node_operand(graph, wrong, 0), work) &&
+           is_never(claim, premise, node_operand(graph, wrong, 1), work);
+  if (op == OP_AND && value_op(graph, node_operand(graph, wrong, 1)) != OP_XOR)
+    return is_never(claim, logic_and(graph, premise, node_operand(graph, wrong, 0)),
+                    node_operand(graph, wrong, 1), work);
+  return is_impossible(graph, logic_and(graph, premise, wrong), claim->constants, work);
 }
 
 static void examine(Claim *claim, Effort effort, Finding *found, Pool *pool) {
@@ -64,6 +81,9 @@ static void examine(Claim *claim, Effort effort, Finding *found, Pool *pool) {
     return;
   }
   if (is_trivial || (search.is_exhaustive && !search.is_found)) found->status = CASE_PROVED;
+  if (found->status == CASE_OPEN && !found->is_suspect && effort.work &&
+      is_never(claim, claim->applies, claim->wrong, effort.work))
+    found->status = CASE_PROVED;
   if (search.is_exhaustive && !found->tests) found->status = CASE_VOID;
   if (found->status != CASE_VOID) ask(claim, found, pool);
 }
@@ -94,7 +114,7 @@ typedef struct Planner {
   Shape shape;
   int64_t *choices;
   Map covered; /* by dimension and choice */
-  uint32_t taken, built;
+  uint32_t taken, built, failures;
   bool is_stuck;
 } Planner;
 
@@ -132,13 +152,18 @@ static void take_case(Planner *planner, bool is_key) {
   Claim *claim = claim_new(planner->engine);
   Finding found = {planner->id, .is_key = is_key};
   planner->built++;
+  Effort effort = brief;
+  if (!is_key) effort.work = planner->failures < MOST_FAILURES ? effort.work / 6 : 0;
   bool can_match = claim_of_case(claim, &planner->shape, planner->choices);
   if (can_match) claim_compare(claim);
+  if (can_match)
+    describe(planner->engine, &planner->shape, planner->choices, &found, planner->pool);
   planner->is_stuck = claim->symbolic.is_stuck;
-  if (can_match && !planner->is_stuck) examine(claim, brief, &found, planner->pool);
+  if (can_match && !planner->is_stuck) examine(claim, effort, &found, planner->pool);
+  planner->failures += found.status == CASE_OPEN && !is_key;
   pool_free(claim->pool);
   if (found.status == CASE_VOID) return;
-  describe(planner->engine, &planner->shape, planner->choices, &found, planner->pool);
+
   vec_push(planner->pool, &planner->plan->cases, found);
   planner->taken++;
   for (uint32_t i = 0; i < planner->shape.dimensions.count; i++)
@@ -156,7 +181,7 @@ static void take_cases(Planner *planner) {
       shape_case(&planner->shape, planner->id.number, planner->choices);
       if (is_diagonal(planner) != wants_diagonal) continue;
       bool is_key = wants_diagonal || covers_more(planner);
-      if (planner->built < MOST_BUILT && (is_key || planner->taken < MOST_CASES))
+      if (planner->built < MOST_BUILT && (is_key || planner->plan->cases.count < MOST_CASES))
         take_case(planner, is_key);
       else
         planner->plan->is_sampled = true;

@@ -170,9 +170,10 @@ static void add_term_dimensions(Shaper *shaper, const Term *term) {
     shape->own = ADD_DIMENSION(shaper, DIMENSION_COUNT, 2, 1, 0, 3, 4);
     shaper->shape->gap = "it takes any number of operands";
   } else if (shape->leaf == OP_COND_CODE && !term->has_integer) {
-    shape->own = ADD_DIMENSION(shaper, DIMENSION_COND_CODE, CC_EQ, CC_NE, CC_LT, CC_LE, CC_GT,
-                               CC_GE, CC_ULT, CC_ULE, CC_UGT, CC_UGE, CC_OEQ, CC_ONE, CC_OLT,
-                               CC_OLE, CC_OGT, CC_OGE, CC_O, CC_UO, CC_UEQ, CC_UNE);
+    shape->own =
+        ADD_DIMENSION(shaper, DIMENSION_COND_CODE, CC_EQ, CC_NE, CC_LT, CC_LE, CC_GT, CC_GE, CC_ULT,
+                      CC_ULE, CC_UGT, CC_UGE, CC_OEQ, CC_ONE, CC_OLT, CC_OLE, CC_OGT, CC_OGE, CC_O,
+                      CC_UO, CC_UEQ, CC_UNE, CC_FALSE, CC_TRUE);
   }
 }
 

@@ -173,7 +173,7 @@ static IntegerList choices_for(Typing *typing, const Class *class, bool rare_wid
                    type_vector(engine, TYPE_F64, 2)};
   for (size_t i = 0; i < COUNT_OF(others); i++) offer(typing, class, &choices, others[i]);
   vec_each(legal, &engine->legal_types)
-    if (*legal != TYPE_GLUE) offer(typing, class, &choices, *legal);
+    if (!type_is(engine, *legal, KIND_OPAQUE)) offer(typing, class, &choices, *legal);
   vec_each(step, &typing->shape->form->type_steps)
     if (step->action == TYPE_CHECK_KINDS && step->allowed)
       vec_each(allowed, step->allowed) offer(typing, class, &choices, *allowed);

@@ -21,6 +21,13 @@ static bool is_nonlinear(const Graph *graph, Value node) {
          value_op(graph, node_operand(graph, node, 1)) != OP_CONSTANT;
 }
 
+bool claim_is_nonlinear(const Claim *claim) {
+  ValueList cone = logic_cone(claim->graph, &claim->wrong, 1, claim->pool);
+  vec_each(node, &cone)
+    if (is_nonlinear(claim->graph, *node)) return true;
+  return false;
+}
+
 /* Returns the formula with `value` for `variable`; or with no variable, with a new one for each
  * product and quotient. */
 static Value substitute(Graph *graph, Value formula, Value variable, Value value) {

@@ -43,7 +43,7 @@ static Scalar choose_between(Graph *graph, Value condition, Scalar a, Scalar b) 
 
 static Value choice(Trace *trace, Value node) {
   World *world = trace->world;
-  Type type = value_type(world->graph, node);
+  Type type = value_bits(world->graph, node) ? value_type(world->graph, node) : TYPE_I32;
   Value known = (Value)map_get(&world->choices, node).value;
   if (known || trace->choose) return known ? known : trace->choose(trace, type);
   known = logic_variable(world->graph, type);
@@ -219,7 +219,7 @@ static Scalar initial_byte(World *world, Value address) {
   Graph *graph = world->graph;
   vec_each(byte, &world->memory)
     if (logic_is(graph, same_address(graph, byte->address, address), true)) return byte->content;
-  Scalar content = fresh(world, TYPE_I8, world->has_poison);
+  Scalar content = fresh(world, TYPE_I8, false);
   vec_each(byte, &world->memory)
     content =
         choose_between(graph, same_address(graph, byte->address, address), byte->content, content);

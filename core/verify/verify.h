@@ -3,8 +3,8 @@
 #ifndef RW_VERIFY_VERIFY_H
 #define RW_VERIFY_VERIFY_H
 
-#include "match/rule.h"
 #include "run/invoke.h"
+#include "verify/shape.h"
 
 /* A rule, an alternative of a complex pattern, or an alias. */
 typedef struct Subject {
@@ -54,6 +54,7 @@ typedef struct Finding {
   uint32_t bits;     /* of its widest type */
   bool is_key;       /* the key cases hold every choice of every dimension at least once */
   uint32_t tests;    /* how many met the rule's conditions */
+  bool is_nonlinear; /* it multiplies or divides variables that are more than a byte wide */
   bool is_suspect;   /* one of them failed, but that may not show the rule wrong */
   const char *doubt; /* why a failure does not, or why an open case has no question */
   /* Scripts for a solver, each NULL if it is not needed. The case is proved if either of the first
@@ -79,5 +80,10 @@ const char *verify_split(Engine *engine, const Subject *subject, CaseId id, Pool
 /* Tries a solver's model, given as it printed the values of the variables. */
 Finding verify_model(Engine *engine, const Subject *subject, CaseId id, const char *model,
                      Pool *pool);
+
+/* The type that an instruction's operand has, or has first if it may have several. */
+Type operand_type(const Engine *engine, Slot slot, const Operand *operand);
+/* Constants that an immediate accepts: the small ones in ascending order, then edge values. */
+IntegerList operand_examples(Engine *engine, const Operand *operand, Type type, Pool *pool);
 
 #endif

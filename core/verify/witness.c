@@ -134,7 +134,7 @@ static Symbol argument_name(const Copier *copier, Value value) {
   const Claim *claim = copier->reporter->claim;
   const char *name = claim->inputs.at[node_integer(claim->graph, value)].name;
   bool is_usable = *name++ == '$';
-  vec_each(taken, &copier->function->argument_names)
+  vec_each(taken, &copier->function->graph.argument_names)
     is_usable &= *taken != intern(claim->engine, name);
   return intern(claim->engine, is_usable ? name : format_string(claim->pool, "input%u", value));
 }
@@ -144,7 +144,7 @@ static Value copy_as_argument(Copier *copier, Value value) {
   Type type = value_type(reporter->claim->graph, value);
   vec_push(reporter->pool, &reporter->witness->arguments,
            text_of(reporter, &copier->side->trace, value));
-  vec_push(copier->function->graph.pool, &copier->function->argument_names,
+  vec_push(copier->function->graph.pool, &copier->function->graph.argument_names,
            argument_name(copier, value));
   vec_push(copier->function->graph.pool, &copier->parameters, (Parameter){type});
   return graph_leaf(&copier->function->graph, OP_ARG, type, 0, copier->parameters.count - 1);

@@ -92,7 +92,8 @@ return {
   ctlz_zero_undef = "(select $1 (ctlz $1) (poison))",
   cttz_zero_undef = "(select $1 (cttz $1) (poison))",
   build_pair = "(or (zext $1) (shl (zext $2) (i32 {width(root) // 2})))",
-  extract_element = "(trunc (select (and $2 1) (srl $1 (i32 {width(root)})) $1))",
+  extract_element = [[(trunc (select (setugt $2 1) (poison)
+                                     (select $2 (srl $1 (i32 {width(root)})) $1)))]],
   selectcc = "(select (setcc $1 $2 $5) $3 $4)",
 
   fneg = with_bits("xor", sign),

@@ -5,8 +5,8 @@ local rw = require "rewrite"
 local conditional = rw.multiclass {
   params = { "arm", "instruction", "operands", "condition" },
   when = "<condition>",
-  { name = "-if-true", "(select (holds imm:$cc $flags) <arm> i32:$old)", "(<instruction> $old <operands> $cc $flags)" },
-  { name = "-if-false", "(select (holds imm:$cc $flags) i32:$old <arm>)", "(<instruction> $old <operands> {cc ~ 1} $flags)" },
+  { name = "-if-true", "(select (holds condition_code:$cc $flags) <arm> i32:$old)", "(<instruction> $old <operands> $cc $flags)" },
+  { name = "-if-false", "(select (holds condition_code:$cc $flags) i32:$old <arm>)", "(<instruction> $old <operands> {cc ~ 1} $flags)" },
 }
 local ALONE = "one_use(arm)"
 local OF_REGISTERS = "one_use(arm) and not is_constant(b)"
@@ -35,7 +35,7 @@ return {
     { name = "select-on-flags", "(select (condition $cc $flags) $a $b)", "(select (holds $cc $flags) $a $b)", priority = -1 },
     { name = "select-on-value", "(select i32:$x $a $b)", "(select (holds NE (test $x)) $a $b)", priority = -1 },
 
-    { name = "select", "(select (holds imm:$cc $flags) i32:$a $b)", "(MOVCCr $b $a $cc $flags)" },
+    { name = "select", "(select (holds condition_code:$cc $flags) i32:$a $b)", "(MOVCCr $b $a $cc $flags)" },
     conditional("mov-constant", "so_imm:$b", "MOVCCi", "$b"),
     conditional("mov-halfword", "imm0_65535:$b", "MOVCCi16", "$b"),
     conditional("mvn-constant", "imm:$b", "MVNCCi", "{~b}", "so_imm(~b)"),

@@ -39,7 +39,7 @@ return {
     expand { "fcopysign", "fminnum", "fmaxnum", "fminimum", "fmaximum", "half_by_single" },
 
     { name = "float-setcc", "(setcc float:$a $b cond:$cc)", "(passes {float_condition(cc)} (ARMISD::CMPFP $a $b))",
-      when = "is_legal(a) and cc ~= SETONE and cc ~= SETUEQ" },
+      when = "is_legal(a) and cc ~= SETONE and cc ~= SETUEQ and cc & 15 ~= 0 and cc ~= SETTRUE and cc ~= SETTRUE2" },
     -- No one condition tests for these two.
     { name = "float-setone", "(setone float:$a $b)", "(select (setogt $a $b) 1 (setolt $a $b))" },
     { name = "float-setueq", "(setueq float:$a $b)", "(select (setuo $a $b) 1 (setoeq $a $b))" },

@@ -1,208 +1,241 @@
 -- From the cases of one rule to its verdict.
 local solver = require "rewrite.verify.solver"
 
+---See Finding in core/verify/verify.h.
 ---@class rewrite.Case
----@field status "proved"|"open"|"refuted"|"void"
 ---@field id string
+---@field status "proved"|"open"|"refuted"|"void"
 ---@field label string
 ---@field bits integer
 ---@field is_key boolean
----@field tests integer
+---@field is_nonlinear boolean
 ---@field is_suspect boolean
+---@field tests integer
 ---@field doubt string?
 ---@field question string?
 ---@field exact_question string?
 ---@field applies string?
 ---@field witness rewrite.Witness?
----@field position integer?
 
--- In z3's steps. Most questions take far less than the first; the second is a few seconds.
+---@class rewrite.Plan
+---@field cases rewrite.Case[]
+---@field gap string?
+---@field is_sampled boolean
+
+-- In z3's steps: about a twentieth of a second, and a second.
 local BRIEF, PATIENT = 150000, 2000000
 
 ---@class rewrite.Prover
----@field verifier userdata
+---@field verifier rewrite.Verifier
 ---@field subject integer
 ---@field has_solver boolean
----@field thorough boolean
----@field patience number
+---@field thorough boolean?
+---@field patience integer
 ---@field answers table<string, rewrite.Answer> by question, for all rules
 local Prover = {}
 Prover.__index = Prover
 
 ---@param cases rewrite.Case[]
----@param field "question"|"exact_question"|"applies"
----@param limit integer
----@return table<rewrite.Case, rewrite.Answer>
-function Prover:ask(cases, field, limit)
-  local questions, fresh = {}, {}
-  for _, case in ipairs(cases) do
-    local question = case[field]
-    local known = self.answers[question]
-    if question and not fresh[question] and not (known and (known.status ~= "unknown" or known.limit >= limit)) then
-      table.insert(questions, question)
-      fresh[question] = #questions
-    end
-  end
-  local replies = solver.ask(questions, math.floor(limit * self.patience))
-  local answers = {}
-  for _, case in ipairs(cases) do
-    local answer = replies[fresh[case[field]]] or self.answers[case[field]]
-    if answer then
-      self.answers[case[field]], answer.limit = answer, answer.limit or limit
-    end
-    answers[case] = answer
-  end
-  return answers
-end
-
----@param case rewrite.Case
----@param update rewrite.Case
-local function take(case, update)
-  case.status, case.witness, case.doubt = update.status, update.witness, update.doubt or case.doubt
-  case.tests = math.max(case.tests, update.tests)
-end
-
----Asks one kind of question of the open cases. Returns those that z3 gave up on.
----@param cases rewrite.Case[]
----@param field "question"|"exact_question"
----@param limit integer
+---@param field string
+---@param value any
 ---@return rewrite.Case[]
-function Prover:settle_by(cases, field, limit)
-  local answers, undecided = self:ask(cases, field, limit), {}
-  for _, case in ipairs(cases) do
-    local answer = case.status == "open" and answers[case]
-    local is_last = field == "exact_question" or not case.exact_question
-    if answer and answer.status == "unsat" then
-      case.status = "proved"
-    elseif answer and answer.status == "sat" then
-      case[field], case.is_suspect = nil, true
-      if is_last and not case.doubt then take(case, self.verifier:test(self.subject, case.id, answer.model)) end
-      if case.status == "refuted" then return {} end
-    elseif answer then
-      table.insert(undecided, case)
-    end
-  end
-  return undecided
-end
-
----@param cases rewrite.Case[]
----@param keep fun(case: rewrite.Case): any
----@return rewrite.Case[]
-local function filter(cases, keep)
+local function having(cases, field, value)
   local kept = {}
   for _, case in ipairs(cases) do
-    if keep(case) then table.insert(kept, case) end
+    kept[#kept + 1] = case[field] == value and case or nil
   end
   return kept
 end
 
 ---@param cases rewrite.Case[]
----@param limit integer
----@return rewrite.Case[] undecided
-function Prover:settle(cases, limit)
-  local undecided = self:settle_by(cases, "question", limit)
-  local suspects = filter(cases, function(case) return case.status == "open" and case.is_suspect end)
-  local more = self:settle_by(suspects, "exact_question", limit)
-  return table.move(more, 1, #more, #undecided + 1, undecided)
-end
-
----@param cases rewrite.Case[]
 ---@return rewrite.Case?
 local function refutation(cases)
-  return filter(cases, function(case) return case.status == "refuted" end)[1]
+  return having(cases, "status", "refuted")[1]
 end
 
----@param case rewrite.Case
----@return boolean
-function Prover:prove_by_parts(case)
-  local parts = self.verifier:split(self.subject, case.id)
-  local answer = parts ~= "" and solver.ask({ parts }, PATIENT * self.patience)[1]
-  if answer and answer.status == "unsat" then
-    case.status, self.answers[case.question or parts] = "proved", answer
+---Leaves in `answers` what z3 says, unless it has said so before.
+---@param questions table<any, string>
+---@param count integer
+---@param limit integer
+function Prover:ask(questions, count, limit)
+  local fresh, is_fresh = {}, {}
+  for i = 1, count do
+    local question = questions[i]
+    local known = self.answers[question]
+    local is_settled = known and (known.status ~= "unknown" or known.limit >= limit)
+    if question and not is_fresh[question] and not is_settled then
+      fresh[#fresh + 1], is_fresh[question] = question, true
+    end
   end
-  return case.status == "proved"
+  for i, answer in ipairs(solver.ask(fresh, limit * self.patience)) do
+    self.answers[fresh[i]], answer.limit = answer, limit
+  end
 end
 
--- What z3 gives up on at one width it would give up on at the next, so the first failure ends it.
 ---@param cases rewrite.Case[]
-function Prover:prove(cases)
-  local undecided = self:settle(cases, BRIEF)
-  for i, case in ipairs(undecided) do
-    case.position = i
+---@param field "question"|"exact_question"|"applies"
+---@param limit integer
+function Prover:ask_cases(cases, field, limit)
+  local questions = {}
+  for i, case in ipairs(cases) do
+    questions[i] = case[field]
   end
-  table.sort(undecided, function(a, b) return a.bits < b.bits or a.bits == b.bits and a.position < b.position end)
-  for _, case in ipairs(undecided) do
-    if refutation(cases) or not self:prove_by_parts(case) and #self:settle({ case }, PATIENT) > 0 then
-      return
+  self:ask(questions, #cases, limit)
+end
+
+---Tests a case at length, or on z3's counterexample.
+---@param case rewrite.Case
+---@param model string?
+function Prover:test(case, model)
+  local found = self.verifier:test(self.subject, case.id, model)
+  case.status, case.witness, case.doubt = found.status, found.witness, found.doubt
+  case.tests = math.max(case.tests, found.tests)
+end
+
+---@param cases rewrite.Case[] open ones
+---@param field "question"|"exact_question"
+---@param limit integer
+function Prover:settle_by(cases, field, limit)
+  self:ask_cases(cases, field, limit)
+  for _, case in ipairs(cases) do
+    local answer = self.answers[case[field]] or {}
+    if answer.status == "unsat" then
+      case.status = "proved"
+    elseif answer.status == "sat" then
+      case[field], case.is_suspect = nil, true
+      if not case.exact_question and not case.doubt and not refutation(cases) then
+        self:test(case, answer.model)
+      end
     end
   end
 end
 
----Whether some case can match. That no test met the conditions is no proof that none can.
 ---@param cases rewrite.Case[]
----@return boolean?
-function Prover:can_apply(cases)
-  if #filter(cases, function(case) return case.tests > 0 end) > 0 then return true end
-  local is_settled = true
-  local answers = self.has_solver and self:ask(cases, "applies", BRIEF) or {}
-  for _, case in ipairs(cases) do
-    local status = answers[case] and answers[case].status
-    if status == "sat" then return true end
-    is_settled = is_settled and status == "unsat"
+---@param limit integer
+function Prover:settle(cases, limit)
+  self:settle_by(cases, "question", limit)
+  self:settle_by(having(having(cases, "status", "open"), "is_suspect", true), "exact_question", limit)
+end
+
+---Products of variables yield at once or not at all, so only --patience buys them more time.
+---@param case rewrite.Case
+function Prover:persist(case)
+  local parts = self.verifier:split(self.subject, case.id)
+  if parts ~= "" then
+    self:ask({ parts }, 1, PATIENT)
+    case.status = self.answers[parts].status == "unsat" and "proved" or "open"
   end
-  if is_settled then return false end
-  return nil
+  if case.status == "open" and (not case.is_nonlinear or self.patience > 1) then
+    self:settle({ case }, PATIENT)
+  end
+end
+
+---What z3 gives up on at one width it would give up on at the next, so a failure ends the work.
+---@param cases rewrite.Case[] open ones
+function Prover:prove(cases)
+  self:settle(cases, BRIEF)
+  local undecided, position = having(cases, "status", "open"), {}
+  for i, case in ipairs(undecided) do
+    position[case] = case.bits << 32 | i
+  end
+  table.sort(undecided, function(a, b)
+    return position[a] < position[b]
+  end)
+  for _, case in ipairs(refutation(cases) and {} or undecided) do
+    if case.question or case.exact_question then
+      self:persist(case)
+      if case.status ~= "proved" then
+        return
+      end
+    end
+  end
+end
+
+---That no test met the conditions is no proof that nothing can.
+---@param cases rewrite.Case[]
+---@return boolean
+function Prover:never_applies(cases)
+  local possible = {}
+  for _, case in ipairs(cases) do
+    if case.tests > 0 then
+      return false
+    end
+    possible[#possible + 1] = case.status ~= "void" and case or nil
+  end
+  if self.has_solver then
+    self:ask_cases(possible, "applies", BRIEF)
+  end
+  for _, case in ipairs(possible) do
+    if (self.answers[case.applies] or {}).status ~= "unsat" then
+      return false
+    end
+  end
+  return true
 end
 
 ---@param open rewrite.Case[]
 ---@param cases rewrite.Case[]
 ---@return string
-local function where(open, cases)
-  local narrowest = math.huge
-  for _, case in ipairs(open) do narrowest = math.min(narrowest, case.bits) end
-  local widest = 0
-  for _, case in ipairs(cases) do
-    if case.bits < narrowest then widest = math.max(widest, case.bits) end
-  end
-  return widest > 0 and (" at %d bits; proved up to %d"):format(narrowest, widest) or ""
-end
-
----@param plan {cases: rewrite.Case[], gap: string?, is_sampled: boolean}
----@return rewrite.Verdict
-function Prover:judge(plan)
-  local cases = plan.cases
-  local chosen = filter(cases, function(case) return case.is_key or self.thorough end)
-  local function still_open() return filter(chosen, function(case) return case.status == "open" end) end
-  if self.has_solver and not refutation(cases) then self:prove(still_open()) end
-  for _, case in ipairs(still_open()) do
-    if case.is_key and not case.doubt and not refutation(cases) then take(case, self.verifier:test(self.subject, case.id)) end
-  end
-
-  local verdict = { cases = #cases, proved_cases = #filter(cases, function(case) return case.status == "proved" end), tests = 0 }
-  for _, case in ipairs(cases) do verdict.tests = verdict.tests + case.tests end
-  local refuted, open = refutation(cases), still_open()
-  if refuted then
-    verdict.verdict, verdict.counterexample = "refuted", refuted.witness
-    refuted.witness.case = refuted.label ~= "" and refuted.label or nil
-  elseif not plan.gap and self:can_apply(cases) == false and not plan.is_sampled then
-    verdict.verdict, verdict.reason = "never applies", "its condition can never hold"
-  elseif #open > 0 then
-    local reason = open[1].doubt or not self.has_solver and "z3 is not installed" or "z3 gave up" .. where(open, chosen)
-    verdict.verdict, verdict.reason = "tested only", reason
-  elseif plan.gap or #cases == 0 then
-    verdict.verdict, verdict.reason = "tested only", plan.gap or "it matched in none of the cases that were tried"
-  else
-    verdict.verdict = "proved"
-    if verdict.proved_cases < #cases or plan.is_sampled then
-      verdict.reason = ("in %d cases that cover each type and code; others tested"):format(verdict.proved_cases)
+function Prover:why_open(open, cases)
+  local narrowest, widest = math.maxinteger, 0
+  for _, case in ipairs(open) do
+    if case.doubt then
+      return case.doubt
     end
+    narrowest = math.min(narrowest, case.bits)
   end
-  return verdict
+  for _, case in ipairs(cases) do
+    widest = case.bits < narrowest and math.max(widest, case.bits) or widest
+  end
+  local reason = self.has_solver and "z3 gave up" or "z3 is not installed"
+  return reason .. (widest > 0 and ("; proved up to %d bits"):format(widest) or "")
 end
 
----@param settings {verifier: userdata, subject: integer, has_solver: boolean, thorough: boolean, patience: number}
+---@param plan rewrite.Plan
+---@param chosen rewrite.Case[] those that had to be proved
+---@return string verdict
+---@return string? reason
+function Prover:conclude(plan, chosen)
+  local open, proved = having(chosen, "status", "open"), #having(plan.cases, "status", "proved")
+  if refutation(plan.cases) then
+    return "refuted"
+  elseif not plan.gap and not plan.is_sampled and self:never_applies(plan.cases) then
+    return "never applies", "its condition can never hold"
+  elseif #open > 0 then
+    return "tested only", self:why_open(open, chosen)
+  elseif plan.gap or proved == 0 then
+    return "tested only", plan.gap or "it matched in none of the cases that were tried"
+  elseif plan.is_sampled or #having(plan.cases, "status", "open") > 0 then
+    return "proved", ("in %d cases that cover each type and code; others tested"):format(proved)
+  end
+  return "proved"
+end
+
+---@param settings rewrite.Prover
 ---@return rewrite.Verdict
 return function(settings)
   local prover = setmetatable(settings, Prover)
-  return prover:judge(prover.verifier:plan(prover.subject))
+  local plan = prover.verifier:plan(prover.subject)
+  local cases = plan.cases
+  local chosen = prover.thorough and cases or having(cases, "is_key", true)
+  if prover.has_solver and not refutation(cases) then
+    prover:prove(having(chosen, "status", "open"))
+  end
+  for _, case in ipairs(having(having(cases, "is_key", true), "status", "open")) do
+    if not case.doubt and not refutation(cases) then
+      prover:test(case)
+    end
+  end
+
+  local verdict = { cases = #cases, proved_cases = #having(cases, "status", "proved"), tests = 0 }
+  verdict.verdict, verdict.reason = prover:conclude(plan, chosen)
+  for _, case in ipairs(cases) do
+    verdict.tests = verdict.tests + case.tests
+  end
+  local refuted = refutation(cases)
+  if refuted and refuted.witness then
+    verdict.counterexample = refuted.witness
+    refuted.witness.case = refuted.label ~= "" and refuted.label or nil
+  end
+  return verdict
 end
