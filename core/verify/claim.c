@@ -362,7 +362,8 @@ static void check_immediate(Claim *claim, const Op *op, const Operand *operand, 
   const char *what = format_string(
       claim->pool, "$%s of %s is a %s, which cannot hold", symbol_text(engine, operand->name),
       symbol_text(engine, op->name), symbol_text(engine, immediate->name));
-  vec_push(claim->pool, &claim->checks, (Check){logic_not(graph, accepts), what, number, true});
+  vec_push(claim->pool, &claim->checks,
+           (Check){logic_not(graph, accepts), what, number, CHECK_IMMEDIATE});
 }
 
 void check_immediates(Claim *claim, Value first, Value end) {

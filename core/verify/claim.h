@@ -14,12 +14,18 @@ typedef struct Side {
   Trace trace; /* of the pattern, with every arbitrary bit 0 */
 } Side;
 
+typedef enum CheckKind {
+  CHECK_OUTCOME,
+  CHECK_ACCESS,    /* the result touches memory that may not be there */
+  CHECK_IMMEDIATE, /* it is wrong even where the pattern is undefined */
+} CheckKind;
+
 /* One way of being wrong. */
 typedef struct Check {
   Value fails;
   const char *what;
-  Value number;         /* a formula to show after `what`, or 0 */
-  bool is_compile_time; /* it is wrong even where the pattern is undefined */
+  Value number; /* a formula to show after `what`, or 0 */
+  CheckKind kind;
 } Check;
 
 typedef VEC(Check) CheckList;

@@ -51,24 +51,23 @@ static void compare_values(Comparison *comparison) {
   }
 }
 
-static Value is_untouched(Comparison *comparison, Value address, bool counts_reads) {
+static void check_touched(Comparison *comparison, Value address, bool is_read) {
   Graph *graph = comparison->graph;
+  const Trace *pattern = comparison->pattern;
   Value is_touched = logic_truth(graph, false);
-  vec_each(byte, &comparison->pattern->written)
+  vec_each(byte, &pattern->written)
     is_touched = logic_or(graph, is_touched, same_address(graph, byte->address, address));
-  for (uint32_t i = 0; counts_reads && i < comparison->pattern->read.count; i++)
-    is_touched =
-        logic_or(graph, is_touched, same_address(graph, comparison->pattern->read.at[i], address));
-  return logic_not(graph, is_touched);
+  for (uint32_t i = 0; is_read && i < pattern->read.count; i++)
+    is_touched = logic_or(graph, is_touched, same_address(graph, pattern->read.at[i], address));
+  const char *what = is_read ? "the result reads what the pattern does not, at"
+                             : "the result writes what the pattern does not, at";
+  vec_push(graph->pool, &comparison->checks,
+           (Check){logic_not(graph, is_touched), what, address, CHECK_ACCESS});
 }
 
 static void compare_memory(Comparison *comparison) {
-  vec_each(address, &comparison->result->read)
-    fails_if(comparison, is_untouched(comparison, *address, true),
-             "the result reads what the pattern does not, at", *address);
-  vec_each(byte, &comparison->result->written)
-    fails_if(comparison, is_untouched(comparison, byte->address, false),
-             "the result writes what the pattern does not, at", byte->address);
+  vec_each(address, &comparison->result->read) check_touched(comparison, *address, true);
+  vec_each(byte, &comparison->result->written) check_touched(comparison, byte->address, false);
   vec_each(byte, &comparison->pattern->written)
     fails_if(comparison,
              differs(comparison, trace_byte(comparison->pattern, byte->address),
@@ -161,11 +160,11 @@ static Comparison compare_traces(Claim *claim, Trace *pattern) {
   trace_run(pattern, claim->pattern.expanded_effects);
   vec_each(value, &claim->pattern.values) trace_lanes(pattern, expand(&claim->expander, *value));
   fails_if(&comparison, claim->result.trace.undefined, "the result has undefined behaviour", 0);
+  compare_memory(&comparison);
   compare_values(&comparison);
   fails_if(&comparison, logic_test(graph, CC_NE, pattern->exit, claim->result.trace.exit),
            "the result branches elsewhere", 0);
   compare_ordered(&comparison);
-  compare_memory(&comparison);
   compare_opaque(&comparison);
   return comparison;
 }

@@ -79,6 +79,7 @@ typedef struct Trace {
   void *data;
 
   Map scalars;
+  uint32_t choice_count;
   Value undefined;  /* whether the behaviour is */
   Value misaligned; /* whether an access has less alignment than it claims */
   ValueList read;   /* addresses of bytes */

@@ -6,13 +6,13 @@
 
 enum { MOST_SPLIT = 2, NARROW_BITS = 8, TRIES = 300 };
 
-typedef enum Values { VALUES_SMALL, VALUES_POWERS, VALUES_ALL, VALUES_KINDS } Values;
-
+/* The numbers below `count`, or as many powers of two; times `sign`, plus `offset`. */
 typedef struct Split {
-  Value variable;
-  Values values;
+  bool of_powers;
+  int sign, offset;
   uint32_t count;
-  Value is_listed; /* whether the variable has one of them */
+  Value variable;
+  Value is_listed; /* whether the variable has one of those values */
 } Split;
 
 static bool is_nonlinear(const Graph *graph, Value node) {
@@ -57,26 +57,18 @@ static Value substitute(Graph *graph, Value formula, Value variable, Value value
 
 static Value listed_value(Graph *graph, const Split *split, uint32_t index) {
   Value number = constant_like(graph, split->variable, index);
-  if (split->values != VALUES_POWERS) return number;
-  return logic_binary(graph, OP_SHL, constant_like(graph, number, 1), number);
+  if (!split->of_powers) return number;
+  number = logic_binary(graph, OP_SHL, constant_like(graph, number, split->sign), number);
+  return logic_binary(graph, OP_ADD, number, constant_like(graph, number, split->offset));
 }
 
-static Split split_by(Graph *graph, Value variable, Values values, uint32_t widest) {
-  uint32_t bits = value_bits(graph, variable);
-  uint32_t all = bits <= NARROW_BITS ? 1U << bits : UINT32_MAX;
-  Split split = {variable, values,
-                 values == VALUES_POWERS  ? bits
-                 : values == VALUES_SMALL ? MIN(widest, all)
-                                          : all};
-  if (split.count == UINT32_MAX) return (Split){0};
-  if (values != VALUES_POWERS) {
-    split.is_listed = logic_test_with(graph, CC_ULE, variable, split.count - 1);
-    return split;
-  }
-  Value less = logic_binary(graph, OP_ADD, variable, constant_like(graph, variable, -1));
-  split.is_listed = logic_and(graph, logic_test_with(graph, CC_NE, variable, 0),
-                              logic_test_with(graph, CC_EQ, logic_and(graph, variable, less), 0));
-  return split;
+static Value is_listed(Graph *graph, const Split *split) {
+  Value any = logic_truth(graph, false);
+  if (!split->of_powers) return logic_test_with(graph, CC_ULE, split->variable, split->count - 1);
+  for (uint32_t i = 0; i < split->count; i++)
+    any = logic_or(graph, any,
+                   logic_test(graph, CC_EQ, split->variable, listed_value(graph, split, i)));
+  return any;
 }
 
 /* Tests only guess at the values that matter. A wrong guess costs a proof, and cannot make one. */
@@ -89,12 +81,17 @@ static Split find_split(Claim *claim, Value variable, uint32_t widest) {
     matters = logic_and(graph, matters,
                         logic_not(graph, trace_value(&claim->pattern.trace, first).poison));
   }
-  for (Values values = 0; values < VALUES_KINDS; values++) {
-    Split split = split_by(graph, variable, values, widest);
-    if (!split.variable || (values == VALUES_ALL && !claim_is_constant(claim, variable))) break;
-    if (!sample_search(&(Sample){graph}, matters, logic_not(graph, split.is_listed), TRIES, 0)
+  uint32_t bits = value_bits(graph, variable);
+  uint32_t all = bits <= NARROW_BITS ? 1U << bits : UINT32_MAX;
+  Split splits[] = {{.count = MIN(widest, all)}, {true, 1, 0, bits},  {true, 1, 1, bits},
+                    {true, 1, -1, bits},         {true, -1, 1, bits}, {.count = all}};
+  bool may_list_all = bits <= NARROW_BITS && claim_is_constant(claim, variable);
+  for (size_t i = 0; i < COUNT_OF(splits) - !may_list_all; i++) {
+    splits[i].variable = variable;
+    splits[i].is_listed = is_listed(graph, &splits[i]);
+    if (!sample_search(&(Sample){graph}, matters, logic_not(graph, splits[i].is_listed), TRIES, 0)
              .is_found)
-      return split;
+      return splits[i];
   }
   return (Split){0};
 }

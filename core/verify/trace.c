@@ -43,6 +43,7 @@ static Scalar choose_between(Graph *graph, Value condition, Scalar a, Scalar b) 
 
 static Value choice(Trace *trace, Value node) {
   World *world = trace->world;
+  trace->choice_count++;
   Type type = value_bits(world->graph, node) ? value_type(world->graph, node) : TYPE_I32;
   Value known = (Value)map_get(&world->choices, node).value;
   if (known || trace->choose) return known ? known : trace->choose(trace, type);

@@ -90,9 +90,9 @@ static bool branches(const Claim *claim) {
   return !logic_is(claim->graph, claim->pattern.trace.exit, false);
 }
 
-static StringList outcome_of(Reporter *reporter, Side *side) {
+static StringList outcome_of(Reporter *reporter, Side *side, bool strays) {
   StringList lines = {0};
-  if (number_of(reporter, side->trace.undefined)) {
+  if (strays || number_of(reporter, side->trace.undefined)) {
     vec_push(reporter->pool, &lines, "undefined behaviour");
     return lines;
   }
@@ -166,6 +166,10 @@ static Value copy_node(Copier *copier, Value node) {
   OpId op = op_plain_twin(value_op(claim->graph, node));
   if (op == OP_ARG && copier->side == &claim->pattern) return copy_as_argument(copier, node);
   if (op == OP_EDGE) return edge_returning(copier->function, 1 + edge_target(claim->graph, node));
+  /* The interpreter has one setting for all arbitrary bits, so several are spelt out. */
+  bool is_arbitrary = op == OP_UNDEF || op == OP_ANYEXT || op == OP_FREEZE;
+  if (is_arbitrary && copier->side == &claim->result && claim->result.trace.choice_count > 1)
+    return copy_as_constant(copier, node);
   if (op == OP_UNDEF) return make_arbitrary(graph, value_type(claim->graph, node), 0);
   bool is_input = (op >= OP_GLOBAL && op <= OP_FRAME_INDEX) || op == OP_ARG || op == OP_REGISTER;
   if (is_input || claim_is_constant(claim, node)) return copy_as_constant(copier, node);
@@ -243,7 +247,6 @@ static const Check *failing_check(Reporter *reporter) {
   return NULL;
 }
 
-/* The interpreter has one setting for all arbitrary bits, so this takes the result's first. */
 static uint64_t arbitrary_bits(Reporter *reporter) {
   const Map *choices = &reporter->claim->world.choices;
   uint64_t bits = 0;
@@ -258,7 +261,7 @@ Witness claim_witness(Claim *claim, Sample *sample, Pool *pool) {
   const Check *check = failing_check(&reporter);
   uint64_t number = check->number ? number_of(&reporter, check->number) : 0;
   witness.what = !check->number ? check->what
-                 : check->is_compile_time
+                 : check->kind == CHECK_IMMEDIATE
                      ? format_string(pool, "%s %" PRId64, check->what, (int64_t)number)
                      : format_string(pool, "%s 0x%" PRIx64, check->what, number);
   vec_each(input, &claim->inputs)
@@ -267,10 +270,10 @@ Witness claim_witness(Claim *claim, Sample *sample, Pool *pool) {
                             type_name(claim->engine, value_type(claim->graph, input->value)),
                             text_of(&reporter, &claim->pattern.trace, input->value)});
   add_ranges(&reporter, NULL, &witness.memory);
-  witness.expected = outcome_of(&reporter, &claim->pattern);
+  witness.expected = outcome_of(&reporter, &claim->pattern, false);
   witness.pattern = side_as_input(&reporter, &claim->pattern);
-  if (check->is_compile_time) return witness;
-  witness.actual = outcome_of(&reporter, &claim->result);
+  if (check->kind == CHECK_IMMEDIATE) return witness;
+  witness.actual = outcome_of(&reporter, &claim->result, check->kind == CHECK_ACCESS);
   witness.result = side_as_input(&reporter, &claim->result);
   witness.arbitrary = arbitrary_bits(&reporter);
   return witness;

@@ -71,7 +71,7 @@ local division = rw.multiclass {
     requires = "!hwdiv-arm" },
 }
 
-local FIELD = "(shl (srl -1 (sub 32 $width)) $lsb)"
+local FIELD = "(shl nuw (srl -1 (sub 32 $width)) $lsb)"
 
 return {
   include = { "./operands.lua" },

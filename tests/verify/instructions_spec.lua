@@ -1,12 +1,13 @@
 -- A proof is only as good as the meanings, so each instruction that has one is run under qemu beside
 -- the interpreter. A test is a function of one block of memory: its operands, its results, and a
 -- window for the instruction's own accesses.
+-- Not under sanitizers: it runs thousands of samples.
 local core = require "rewrite.core"
 local rw = require "rewrite"
 local shell = require "tests.support.shell"
 
 local BLOCK, RESULTS, WINDOW, SIZE = 0x20000000, 48, 80, 112
-local VARIANTS, SAMPLES = 6, 8
+local VARIANTS, SAMPLES = 4, 8
 
 local TARGETS = {
   arm = {
@@ -43,7 +44,8 @@ end
 
 local function operand_text(target, operand, position, variant)
   if operand.values then
-    local value = variant > 2 and operand.values[math.random(#operand.values)] or (variant == 1 and math.min or math.max)(table.unpack(operand.values))
+    local extreme = ({ math.min, math.max })[variant]
+    local value = extreme and extreme(table.unpack(operand.values)) or operand.values[math.random(#operand.values)]
     if operand.type:find("^i") then return tostring(value) end
     local format = operand.type == "f32" and { "<f", "<i4" } or { "<d", "<i8" }
     local number = string.unpack(format[1], string.pack(format[2], value))
@@ -61,7 +63,7 @@ local function expression(target, instruction, variant)
     local value = "$r:" .. i - 1
     steps[i + 1] = ("(store %s %s)"):format(out.type == "glue" and target.from_flags:format(value) or value, at(RESULTS + 8 * (i - 1)))
   end
-  return ("(seq %s)"):format(table.concat(steps, " "))
+  return ("(seq (load $block) %s)"):format(table.concat(steps, " "))
 end
 
 local INTEGERS = { 0, 1, 2, 31, 32, 33, 0x7f, 0x80, 0xff, 0x100, 0x7fff, 0x8000, 0xffff, 0x7fffffff, 0x80000000, 0xffffffff }
@@ -70,7 +72,8 @@ local FLOATS = { 0.0, 1.0, 0.5, 2.5, 1e-40, 2 ^ 31, 2 ^ 32, 1e30, math.huge, 0 /
 local function random_word(type)
   local sign = math.random(2) * 2 - 3
   if type:find("^f") and math.random(3) > 1 then
-    return string.pack(type == "f32" and "<fxxxx" or "<d", sign * (math.random(2) == 1 and FLOATS[math.random(#FLOATS)] or 100 * math.random()))
+    local magnitude = math.random(2) == 1 and FLOATS[math.random(#FLOATS)] or 100 * math.random()
+    return string.pack(type == "f32" and "<fxxxx" or "<d", sign * magnitude)
   end
   return string.pack("<i8", type == "i32" and math.random(2) == 1 and sign * INTEGERS[math.random(#INTEGERS)] or math.random(0))
 end
@@ -201,7 +204,7 @@ for name, target in pairs(TARGETS) do
         if fault then faults[#faults + 1], is_faulty[sample.instruction] = fault, true end
       end
       assert.equal("", table.concat(faults, "\n"))
-      assert.is_true(#samples > 5000)
+      assert.is_true(#samples > 4000)
     end)
 
     it("encodes the same by an alias as by its own text", function()

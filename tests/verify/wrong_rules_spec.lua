@@ -61,7 +61,8 @@ local CASES = {
 
 local function rule_file(base, stage, rule)
   local path = shell.tempdir() .. "/rules.lua"
-  shell.write(path, ("return { %s %s = { { name = 'rule', %s } } }"):format(base and ("include = { '%s' },"):format(base) or INSTRUCTIONS, stage, rule))
+  local start = base and ("include = { '%s' },"):format(base) or INSTRUCTIONS
+  shell.write(path, ("return { %s %s = { { name = 'rule', %s } } }"):format(start, stage, rule))
   return path
 end
 
@@ -78,7 +79,8 @@ end
 local function check_commands(witness)
   for run, lines in pairs { [witness.before] = witness.expected, [witness.after] = witness.actual } do
     local outcome = shell.run { "bash", "-c", run.command }
-    assert.equal(#lines > 0 and table.concat(lines, "\n") .. "\n" or "", outcome.stdout, run.command .. "\n" .. outcome.stderr)
+    local printed = outcome.stderr:match("undefined behaviour") or outcome.stdout:gsub("\n$", "")
+    assert.equal(table.concat(lines, "\n"), printed, run.command .. "\n" .. outcome.stderr)
   end
 end
 
@@ -102,7 +104,8 @@ describe("the engine", function()
   end
 
   it("stops W20, a rule beside its inverse", function()
-    local rules = { { "(shl (and $x $m) $n)", "(and (shl $x $n) (shl $m $n))" }, { "(and (shl $x $n) (shl $m $n))", "(shl (and $x $m) $n)" } }
+    local masked, shifted = "(shl (and $x $m) $n)", "(and (shl $x $n) (shl $m $n))"
+    local rules = { { masked, shifted }, { shifted, masked } }
     assert.error_matches(function() combine(rules, "(shl (and $x $m) $n)") end, "combine%[1%]")
   end)
 

@@ -6,7 +6,7 @@ local verify = {}
 
 ---@param command table
 function verify.define(command)
-  command:description "Prove or refute each rule, by the meanings of its operators and instructions."
+  command:description "Prove or refute each rule, by the meanings of its operators."
   command:epilog [[
 Examples:
    rewrite verify --rules mine.lua
@@ -72,7 +72,8 @@ end
 ---@param verdict rewrite.Verdict
 ---@return string
 local function describe(verdict)
-  local line = ("%-13s %s"):format(verdict.verdict, common.describe(verdict --[[@as rewrite.Rule]]))
+  local rule = verdict --[[@as rewrite.Rule]]
+  local line = ("%-13s %s"):format(verdict.verdict, common.describe(rule))
   if verdict.counterexample then
     return line .. ": " .. table.concat(explain(verdict.counterexample), "\n    ") .. "\n"
   end
@@ -130,8 +131,10 @@ function verify.run(options)
     on_verdict = report,
   }
   local summary, refuted = summarize(verdicts)
-  local json = options.json and require("dkjson").encode(verdicts, { indent = true, keyorder = KEY_ORDER })
-  common.write(nil, json and json .. "\n" or summary)
+  if options.json then
+    summary = require("dkjson").encode(verdicts, { indent = true, keyorder = KEY_ORDER }) .. "\n"
+  end
+  common.write(nil, summary)
   return refuted > 0 and 1 or 0
 end
 

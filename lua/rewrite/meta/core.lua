@@ -57,6 +57,35 @@ function Rules:export_c(name) end
 ---@return rewrite.Rule
 function Rules:rule(index) end
 
+---What lua/rewrite/verify works with. A subject is given by its number.
+---@class rewrite.Verifier: userdata
+local Verifier = {} -- luacheck: ignore
+
+---@return { number: integer, name: string, kind: string, is_own: boolean }[]
+---@return string path of the last rule file
+function Verifier:subjects() end
+
+---@param subject integer
+---@return table record as it was written, less its functions
+---@return string file
+---@return integer line
+function Verifier:record(subject) end
+
+---@param subject integer
+---@return rewrite.Plan
+function Verifier:plan(subject) end
+
+---@param subject integer
+---@param case string its id
+---@param model string? from z3
+---@return rewrite.Case
+function Verifier:test(subject, case, model) end
+
+---@param subject integer
+---@param case string its id
+---@return string question or "" if there is none
+function Verifier:split(subject, case) end
+
 ---Functions, each a DAG, and global data. As a `<close>` variable, it is freed at once.
 ---@class rewrite.Graph: userdata
 local Graph = {}

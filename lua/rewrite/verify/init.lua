@@ -32,24 +32,29 @@ local solver = require "rewrite.verify.solver"
 ---@field only string|string[]? names of rules, own or included
 ---@field all boolean? the included rules too
 ---@field thorough boolean? prove every case, however many there are
----@field patience number? scales how long z3 may try
+---@field patience integer? scales how long z3 may try
 ---@field jobs integer?
 ---@field z3 string|false? the command; false for none
 ---@field on_verdict fun(verdict: rewrite.Verdict, number: integer, total: integer)? in order
 
----@param verifier userdata
+---@param verifier rewrite.Verifier
 ---@param options rewrite.VerifyOptions
 ---@return table[]
 local function choose(verifier, options)
   local subjects, path = verifier:subjects()
   local takes_all = options.all or loader.is_shipped(path)
-  local names = type(options.only) == "string" and { options.only } or options.only --[[@as string[] ]] or {}
+  local names = options.only or {}
+  names = type(names) == "string" and { names } or names --[[@as string[] ]]
   local wanted, chosen = {}, {}
   for _, name in ipairs(names) do wanted[name] = 0 end
   for _, subject in ipairs(subjects) do
     local name = wanted[subject.name] and subject.name or subject.name:match("^(.*)%[%d+%]$")
-    if wanted[name] then wanted[name] = wanted[name] + 1 end
-    if wanted[name] or #names == 0 and (takes_all or subject.is_own) then table.insert(chosen, subject) end
+    if wanted[name] then
+      wanted[name] = wanted[name] + 1
+    end
+    if wanted[name] or #names == 0 and (takes_all or subject.is_own) then
+      table.insert(chosen, subject)
+    end
   end
   for _, name in ipairs(names) do
     if wanted[name] == 0 then error(("error: no rule is called '%s'"):format(name), 0) end
@@ -71,15 +76,11 @@ local function judge(settings)
   return { verdict = "tested only", reason = reason, cases = 0, proved_cases = 0, tests = 0 }
 end
 
----@type table<rewrite.Rules, userdata>
-local verifiers = setmetatable({}, { __mode = "k" })
-
 ---@param rules rewrite.Rules
 ---@param options rewrite.VerifyOptions
 ---@return rewrite.Verdict[]
 return function(rules, options)
-  verifiers[rules] = verifiers[rules] or core.new_verifier(rules)
-  local verifier = verifiers[rules]
+  local verifier = core.new_verifier(rules)
   local subjects = choose(verifier, options)
   local program = options.z3 or "z3"
   local has_solver = options.z3 ~= false and solver.is_present(program)

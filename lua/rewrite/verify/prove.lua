@@ -114,7 +114,8 @@ end
 ---@param limit integer
 function Prover:settle(cases, limit)
   self:settle_by(cases, "question", limit)
-  self:settle_by(having(having(cases, "status", "open"), "is_suspect", true), "exact_question", limit)
+  local suspects = having(having(cases, "status", "open"), "is_suspect", true)
+  self:settle_by(suspects, "exact_question", limit)
 end
 
 ---Products of variables yield at once or not at all, so only --patience buys them more time.

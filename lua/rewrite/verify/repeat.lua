@@ -20,20 +20,25 @@ local function shows_fault(rules, run, witness)
     return graph:execute { memory = run.memory, undef = run.undef, table.unpack(run.arguments) }
   end)
   if not is_done then
-    return witness.actual[1] == "undefined behaviour" and tostring(outcome):find(witness.actual[1]) ~= nil
+    local undefined = "undefined behaviour"
+    return witness.actual[1] == undefined and tostring(outcome):find(undefined) ~= nil
   end
-  local shown = table.move(outcome.memory, 1, #outcome.memory, #outcome.results + 1, outcome.results)
+  local shown = outcome.results
+  table.move(outcome.memory, 1, #outcome.memory, #shown + 1, shown)
   return table.concat(shown, " ") == table.concat(witness.actual, " ")
 end
 
----The second run lets the rule itself make the result if it can. Another rule may come first, or the
----condition may need facts that a bare expression lacks; then it runs the result as written.
+---The second run lets the rule itself make the result. If another rule comes first, or the
+---condition needs facts that a bare expression lacks, it runs the result as written.
 ---@param rules rewrite.Rules
 ---@param kind string
 ---@param witness rewrite.Witness
 return function(rules, kind, witness)
   local function run(input, stage, arguments, undef)
-    return { input = input, stop_after = stage, arguments = arguments, memory = witness.memory, undef = undef }
+    local memory = { table.unpack(witness.memory) }
+    return {
+      input = input, stop_after = stage, arguments = arguments, memory = memory, undef = undef,
+    }
   end
   if witness.pattern then
     local stage = (kind == "combine" or kind == "lower") and kind or "select"

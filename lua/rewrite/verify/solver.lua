@@ -1,5 +1,5 @@
 -- Asks z3. Work is written as coroutines that call `ask`; `run` keeps several z3 processes busy on
--- their behalf. Limits count z3's own steps rather than time, so verdicts do not depend on the load.
+-- their behalf. Limits count z3's own steps, not time, so verdicts do not depend on the load.
 local solver = {}
 
 ---@class rewrite.Answer
@@ -8,7 +8,7 @@ local solver = {}
 ---@field model string what z3 printed after its answer
 
 -- Bit-blasting after the rewriting that settles most algebra by itself.
-local BITS = "(check-sat-using (then (using-params simplify :som true :blast_eq_value false) qfbv))"
+local BITS = "(check-sat-using (then (using-params simplify :som true) qfbv))"
 
 ---@param question string
 ---@return string
@@ -39,11 +39,14 @@ end
 ---@return string
 local function script_for(questions, limit)
   local parts = { ("(set-option :rlimit %d)"):format(limit) }
+  local frame = '(push)\n%s(echo "answer")\n%s\n(get-model)\n(pop)'
   for i, question in ipairs(questions) do
-    parts[i + 1] = ('(push)\n%s(echo "answer")\n%s\n(get-model)\n(pop)'):format(question, command_for(question))
+    parts[i + 1] = frame:format(question, command_for(question))
   end
   return table.concat(parts, "\n")
 end
+
+local NO_MODEL = '%(error "[^\n]*model is not available"%)'
 
 ---@param output string
 ---@param count integer
@@ -52,11 +55,13 @@ local function read_answers(output, count)
   local answers, position = {}, 1
   for i = 1, count do
     local before, status, start = output:match("^(.-)answer\n(%a*)()", position)
-    -- A question that z3 could not read is left out, and the rest would be taken for all of it.
-    local is_read = before and not before:gsub('%(error "[^\n]*model is not available"%)', ""):find("(error", 1, true)
+    -- z3 goes on past what it cannot read, and would answer another question.
+    local is_read = before and not before:gsub(NO_MODEL, ""):find("(error", 1, true)
     position = start or #output + 1
-    local model = status == "sat" and output:match("^.-\n%)\n", position) or ""
-    answers[i] = { status = is_read and (status == "sat" or status == "unsat") and status or "unknown", model = model }
+    answers[i] = {
+      status = is_read and (status == "sat" or status == "unsat") and status or "unknown",
+      model = status == "sat" and output:match("^.-\n%)\n", position) or "",
+    }
   end
   return answers
 end
