@@ -283,22 +283,19 @@ static Arg callee_for(Scheduler *s, Value call, Task task) {
   return reg;
 }
 
-static bool is_lane(const Scheduler *s, Parameter parameter) {
-  return type_is(s->machine->engine, parameter.whole, KINDS_VECTOR);
+static bool has_lanes(const Scheduler *s, const Parameter *parameters, uint32_t count) {
+  for (uint32_t i = 0; i < count; i++)
+    if (type_is(s->machine->engine, parameters[i].whole, KINDS_VECTOR)) return true;
+  return false;
 }
 
-/* Within a module any way of passing a vector will do, but another's function expects the ABI's. */
-static void check_vectors(const Scheduler *s, Value call, Signature signature, CallLayout layout) {
-  const Convention *convention = layout.convention;
-  bool agrees =
-      convention->has_lanes && features_allow(s->code->features, &convention->lanes_require);
-  bool is_unsafe = false;
-  for (uint32_t i = 0; i < signature.argument_count; i++)
-    is_unsafe |= is_lane(s, signature.arguments[i]) && !agrees;
-  for (uint32_t i = 0; i < signature.result_count; i++)
-    is_unsafe |= is_lane(s, signature.results[i]) && (!agrees || layout.results[i].size);
+/* Within a module a vector can go lane by lane, but another's function expects the ABI's way. */
+static void check_vectors(const Scheduler *s, Value call, Signature signature) {
   Value callee = node_operand(s->graph, call, 0);
-  if (!is_unsafe || op_plain_twin(value_op(s->graph, callee)) != OP_GLOBAL) return;
+  if (op_plain_twin(value_op(s->graph, callee)) != OP_GLOBAL ||
+      !(has_lanes(s, signature.arguments, signature.argument_count) ||
+        has_lanes(s, signature.results, signature.result_count)))
+    return;
   Symbol name = node_symbol(s->graph, callee);
   const Global *global = module_find(s->code->function->module, name);
   if (!global || global->kind == GLOBAL_DECLARATION)
@@ -308,7 +305,7 @@ static void check_vectors(const Scheduler *s, Value call, Signature signature, C
 }
 
 static Moves pass_arguments(Scheduler *s, Value call, Signature signature, CallLayout layout) {
-  check_vectors(s, call, signature, layout);
+  check_vectors(s, call, signature);
   Moves moves = {0};
   for (uint32_t i = 0; i < signature.argument_count; i++) {
     Value value = node_operand(s->graph, call, i + 1);

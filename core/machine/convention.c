@@ -29,8 +29,7 @@ static PassingRules read_rules(const Machine *machine, const Datum *list) {
 void load_conventions(Machine *machine) {
   const Datum *conventions = datum_required(machine->record, "conventions");
   datum_each_item(item, conventions) {
-    datum_check_keys(item,
-                     "names arguments results stack_offset byval_by_reference vectors_by_lanes");
+    datum_check_keys(item, "names arguments results stack_offset byval_by_reference");
     Convention convention = {
         .names = datum_field(item, "names"),
         .arguments = read_rules(machine, datum_required(item, "arguments")),
@@ -38,9 +37,6 @@ void load_conventions(Machine *machine) {
         .stack_offset = (uint32_t)datum_integer(datum_field(item, "stack_offset"), 0),
         .byval_by_reference = datum_boolean(datum_field(item, "byval_by_reference"), false),
     };
-    const Datum *by_lanes = datum_field(item, "vectors_by_lanes");
-    convention.has_lanes = by_lanes;
-    convention.lanes_require = rules_requirements(machine->engine, by_lanes);
     datum_each_item(name, convention.names) datum_expect(name, DATUM_STRING);
     vec_push(&machine->engine->pool, &machine->conventions, convention);
   }

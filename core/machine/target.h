@@ -213,8 +213,6 @@ typedef struct Convention {
   PassingRules arguments, results;
   uint32_t stack_offset; /* of the first argument on the stack */
   bool byval_by_reference;
-  bool has_lanes; /* other compilers too pass an illegal vector as its lanes, if ... */
-  Requirements lanes_require;
 } Convention;
 
 /* Registers that one instruction saves and one restores. */

@@ -13,7 +13,6 @@ local WITH_VFP = {
 
 return {
   include = { "./integer.lua", "./memory.lua", "./control.lua", "./vfp_registers.lua" },
-  features = { neon = false }, -- it only changes how other compilers pass vectors
 
   target = {
     name = "arm",
@@ -22,7 +21,7 @@ return {
     endian = "little",
 
     conventions = {
-      { names = { "arm_aapcs_vfpcc", "fastcc" }, arguments = WITH_VFP, results = WITH_VFP, vectors_by_lanes = "!neon" },
+      { names = { "arm_aapcs_vfpcc", "fastcc" }, arguments = WITH_VFP, results = WITH_VFP },
       { names = { "arm_aapcscc" }, arguments = { CORE }, results = { CORE } },
     },
     preserved = { names("R", 4, 11), names("D", 8, 15) },

@@ -64,26 +64,6 @@ structure({ int, int }, "aligned(8)")
 structure({ float, float }, "aligned(16)")
 structure({ { int, 20 } }, "aligned(32)")
 
--- Clang disagrees with itself on vectors that go through `...`, so none does.
-local function vector(element, lanes)
-  local type = { name = "v" .. #definitions, scalars = {}, is_vector = true, promoted = int }
-  for i = 1, lanes do
-    type.scalars[i] = { path = ("[%d]"):format(i - 1), type = element }
-  end
-  local text = "typedef %s %s __attribute__((ext_vector_type(%d)));"
-  table.insert(definitions, text:format(element.name, type.name, lanes))
-  table.insert(aggregates, type)
-  return type
-end
-
-for _, element in ipairs { char, short, int, long, float, double } do
-  vector(element, 2)
-  vector(element, 4)
-end
-vector(char, 8)
-vector(float, 3)
-structure { { vector(float, 2), 2 } }
-
 local function random_type()
   return pick(math.random(3) == 1 and aggregates or scalars)
 end
@@ -124,9 +104,6 @@ local function random_function(name)
     inside[i] = checks
   end
   local result = random_type()
-  while result.is_vector and #result.scalars > 2 do -- more than the registers hold is refused
-    result = random_type()
-  end
   local assignments, checks = random_value(result, "r")
   local prototype = ("%s %s(%s)"):format(result.name, name, table.concat(parameters, ", "))
   local callee = "%s {\n%s\n%s r; %s return r;\n}"
