@@ -25,6 +25,9 @@ void split_branches(Function *function);
  * may make calls with illegal types, so this runs again after them until it returns false. */
 bool legalize_types(Function *function);
 
+/* Lets loads and stores update their base, where the `select` rules have a form that does. */
+void form_indexed_accesses(Function *function);
+
 /* One application of the rules to a module. */
 typedef struct Application {
   rw_options options;

@@ -29,6 +29,8 @@ static void lower(Function *function, Application *application) {
   for (int round = 0; round < MAX_ROUNDS; round++)
     if (!rewrite_to_fixpoint(function, STAGE_LOWER, application) || !legalize_types(function))
       break;
+  if (automaton_entry(&engine->rules->automata[STAGE_SELECT], OP_INDEXED_LOAD))
+    form_indexed_accesses(function);
 }
 
 /* Without a target, the stages end with the last that has rules. */

@@ -77,6 +77,7 @@ return {
     { "LOADP", asm = "loadp $pd, $at", pattern = "(set PAIR:$pd (load address:$at))" },
     { "STOREP", asm = "storep $v, $at", pattern = "(store PAIR:$v address:$at)" },
     { "ADDP", asm = "addp $pd, $a, $b", pattern = "(set PAIR:$pd (add PAIR:$a PAIR:$b))", tied = { pd = "a" } },
+    { "SHLP", asm = "shlp $pd, $a, $n", pattern = "(set PAIR:$pd (shl PAIR:$a PAIR:$n))", means = "(shl $a (and $n 127))" },
     { "MULP", asm = "mulp ${pd.2}:${pd.1}, $a, $b", pattern = "(set PAIR:$pd (mul (zext X:$a) (zext X:$b)))", early = { "pd" } },
     { "JOIN", pattern = "(set PAIR:$pd (build_pair X:$low X:$high))", copies = "all" },
     { "LOW", pattern = "(set X:$rd (trunc PAIR:$p))", copies = 1 },
