@@ -64,7 +64,8 @@ static bool is_short_diamond(const Code *code, const Stretch *stretches, const S
          can_guard(code, b);
 }
 
-static void guard_branch(Code *code, Stretch *stretches, Stretch *stretch) {
+/* Returns whether it has absorbed a block. */
+static bool guard_branch(Code *code, Stretch *stretches, Stretch *stretch) {
   if (is_short_diamond(code, stretches, stretch)) {
     absorb_target(code, stretches, stretch);
     invert(code, stretch);
@@ -73,19 +74,22 @@ static void guard_branch(Code *code, Stretch *stretches, Stretch *stretch) {
     invert(code, stretch);
     float other = gain_of(code, stretches, stretch);
     if (gain >= other) invert(code, stretch);
-    if (MAX(gain, other) < 0) return;
+    if (MAX(gain, other) < 0) return false;
   }
   absorb_target(code, stretches, stretch);
   uint32_t target = inst_target(&stretch->branch)->id;
   if (target == stretch->next) stretches[target].entries--;
   if (target == NOWHERE) stretch->frequency *= 1 - stretch->taken;
   if (target == NOWHERE || target == stretch->next) stretch->branch.opcode = NULL;
+  return true;
 }
 
 void guard_short_blocks(Code *code, Stretch *stretches) {
   for (Stretch *stretch = stretches + code->blocks.count; stretch-- > stretches;)
-    if (stretch->entries && stretch->branch.opcode == code->machine->guard_branch)
-      guard_branch(code, stretches, stretch);
+    for (int round = 0; round < 2 && stretch->entries; round++)
+      if (stretch->branch.opcode != code->machine->guard_branch ||
+          !guard_branch(code, stretches, stretch))
+        break;
 }
 
 /* Returns the instruction that makes what the test reads, if it can set the flags in its stead. */

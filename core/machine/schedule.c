@@ -171,31 +171,54 @@ static void survey(Orderer *o, const CodeBlock *block) {
   }
 }
 
-/* Whether the node makes a loop parameter's next value from its present one. Such a node runs last,
+/* Whether the node may make a parameter's next value from its present one. Such a node runs last,
  * so that the two can share a register. */
 static bool updates_param(const Scheduler *s, Value node) {
   Operands operands = node_operands(s->graph, node);
-  uint32_t others = 0, params = 0;
+  bool reads_param = false;
   for (uint32_t i = 0; i < operands.count; i++) {
-    const Item *operand = &s->items.at[operands.at[i]];
-    if (value_op(s->graph, operands.at[i]) == OP_PARAM && operand->use_count > 1)
-      params++;
-    else
-      others += operand->block == s->items.at[node].block;
+    if (value_op(s->graph, operands.at[i]) == OP_PARAM)
+      reads_param = true;
+    else if (s->items.at[operands.at[i]].block == s->items.at[node].block)
+      return false;
   }
-  return params > 0 && others == 0;
+  return reads_param;
 }
 
-/* Runs the pure nodes that only the branches and later blocks need. */
-static void flush(Orderer *o) {
+/* The pure node that writes the flags of a branch, or 0. */
+static Value comparison_of(const Orderer *o, Value branch) {
+  const Opcode *opcode = node_opcode(o->s, branch);
+  if (!opcode || opcode->flags_in == NO_OPERAND) return 0;
+  Value flags = node_operand(o->s->graph, branch, opcode->flags_in);
+  return can_run_again(o, flags) ? value_node(o->s->graph, flags) : 0;
+}
+
+static bool reads(const Graph *graph, Value user, Value value) {
+  Operands operands = node_operands(graph, user);
+  for (uint32_t i = 0; i < operands.count; i++)
+    if (operands.at[i] == value) return true;
+  return false;
+}
+
+/* Runs the pure nodes that only the branches and later blocks need. A comparison comes before the
+ * updates of parameters, but right after the one that it reads. */
+static void flush(Orderer *o, Value branch) {
   Scheduler *s = o->s;
-  for (int round = 0; round < 3; round++)
+  Value comparison = comparison_of(o, branch);
+  bool reads_update = false;
+  for (int round = 0; round < 3; round++) {
+    if (round == 2 && is_pending(o, &s->items.at[comparison]) && !reads_update)
+      demand(o, comparison);
     for (Value node = s->first_pure[o->block]; node; node = s->items.at[node].next) {
       const Item *item = &s->items.at[node];
       if (item->is_done || !item->has_value_use) continue;
-      if (round == 2 || ((round == 1) == (!item->escapes) && !updates_param(s, node)))
-        demand(o, node);
+      if (!updates_param(s, node) ? round || item->escapes : round == 2) {
+        if (round < 2 || !reads(s->graph, comparison, node)) demand(o, node);
+      } else {
+        reads_update |= round == 1 && reads(s->graph, comparison, node);
+      }
     }
+  }
 }
 
 static bool is_branch(const Scheduler *s, Value effect) {
@@ -236,7 +259,7 @@ static void order_block(Orderer *o) {
       return;
     }
     if (!is_flushed && is_branch(o->s, block->effects.at[i])) {
-      flush(o);
+      flush(o, block->effects.at[i]);
       is_flushed = true;
     }
     demand(o, block->effects.at[i]);

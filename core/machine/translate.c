@@ -162,6 +162,18 @@ static Arg translate_in(Scheduler *s, const Opcode *opcode, Arg *args, Operands 
   return value_in_class(s, value, rule->class);
 }
 
+/* A value that a tie has copied is read from the copy, so that the original can die there. */
+static void share_tied_copy(const Scheduler *s, const Opcode *opcode, Arg *args, Operands operands,
+                            uint32_t tied) {
+  Arg *ins = args + opcode->first_in;
+  const RegisterClass *class = s->code->virtuals.at[ins[tied].id];
+  if (opcode->rules[in_rule(opcode, tied)->tied - 1].is_early) return;
+  for (uint32_t i = 0; i < operands.count; i++)
+    if (operands.at[i] == operands.at[tied] && ins[i].kind == ARG_VIRTUAL &&
+        !in_rule(opcode, i)->tied && in_rule(opcode, i)->class == class)
+      ins[i] = ins[tied];
+}
+
 static void keep_results(Scheduler *s, Value node, const Opcode *opcode, const Arg *outs) {
   const Item *item = &s->items.at[node];
   for (uint32_t i = 0; i < opcode->first_in - opcode->first_out; i++) {
@@ -202,6 +214,8 @@ static void translate_instruction(Scheduler *s, Value node, const Opcode *opcode
   }
   for (uint32_t i = 0; i < operands.count; i++)
     args[opcode->first_in + i] = translate_in(s, opcode, args, operands, i);
+  for (uint32_t i = 0; i < operands.count; i++)
+    if (in_rule(opcode, i)->tied) share_tied_copy(s, opcode, args, operands, i);
   code->has_calls |= opcode->calls;
   if (opcode->is_copy)
     translate_copies(s, opcode, args, count);

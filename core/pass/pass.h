@@ -25,6 +25,10 @@ void split_branches(Function *function);
  * may make calls with illegal types, so this runs again after them until it returns false. */
 bool legalize_types(Function *function);
 
+/* Replaces addresses that are computed from a loop's counter by pointers that step along, and makes
+ * a counter that then only ends the loop count to zero. Returns whether it changed anything. */
+bool reduce_strength(Function *function);
+
 /* Lets loads and stores update their base, where the `select` rules have a form that does. */
 void form_indexed_accesses(Function *function);
 

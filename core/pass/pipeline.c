@@ -29,6 +29,7 @@ static void lower(Function *function, Application *application) {
   for (int round = 0; round < MAX_ROUNDS; round++)
     if (!rewrite_to_fixpoint(function, STAGE_LOWER, application) || !legalize_types(function))
       break;
+  if (reduce_strength(function)) rewrite_to_fixpoint(function, STAGE_LOWER, application);
   if (automaton_entry(&engine->rules->automata[STAGE_SELECT], OP_INDEXED_LOAD))
     form_indexed_accesses(function);
 }

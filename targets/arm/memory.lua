@@ -1,6 +1,9 @@
 -- Loads and stores. Words and halves may lie at any address.
 local rw = require "rewrite"
 
+-- The base may be no other operand.
+local WRITES_BACK = { tied = { wb = "rn" }, early = { "wb" } }
+
 -- A load with an offset, with an index, and with either written back to the base before or after the access. An
 -- instruction that zero-extends serves where any extension will do.
 ---@param names string[] of the six forms
@@ -19,7 +22,7 @@ local function load(names, mnemonic, mode, ...)
   return {
     { names[1], asm = start .. "$addr", pattern = patterns("(set GPR:$rt (%s " .. mode.offset .. ":$addr))") },
     { names[2], asm = start .. "$addr", pattern = patterns("(set GPR:$rt (%s " .. mode.indexed .. ":$addr))") },
-    rw.let({ tied = { wb = "rn" } }, {
+    rw.let(WRITES_BACK, {
       { names[3], asm = start .. "[$rn, #$c]!", pattern = patterns("(set GPR:$rt GPR:$wb (pre_%s GPR:$rn " .. mode.step .. ":$c))") },
       { names[4], asm = start .. "[$rn], #$c", pattern = patterns("(set GPR:$rt GPR:$wb (post_%s GPR:$rn " .. mode.step .. ":$c))") },
       { names[5], asm = start .. "[$rn, $rm]!", pattern = patterns("(set GPR:$rt GPR:$wb (pre_%s GPR:$rn GPR:$rm))") },
@@ -41,7 +44,7 @@ local function store(names, mnemonic, mode, plain, indexed)
   return {
     { names[1], asm = start .. "$addr", pattern = ("(%s GPR:$rt %s:$addr)"):format(plain, mode.offset) },
     { names[2], asm = start .. "$addr", pattern = ("(%s GPR:$rt %s:$addr)"):format(plain, mode.indexed) },
-    rw.let({ tied = { wb = "rn" } }, {
+    rw.let(WRITES_BACK, {
       { names[3], asm = start .. "[$rn, #$c]!", pattern = updating("pre", mode.step .. ":$c") },
       { names[4], asm = start .. "[$rn], #$c", pattern = updating("post", mode.step .. ":$c") },
       { names[5], asm = start .. "[$rn, $rm]!", pattern = updating("pre", "GPR:$rm") },
