@@ -122,7 +122,8 @@ static void draw_function(Text *out, const Function *function, uint32_t index) {
 
 void write_dot(Text *out, const Module *module) {
   text_add(out, "digraph dag {\n  node [shape=box, fontname=monospace, fontsize=10];\n"
-                "  edge [fontname=monospace, fontsize=8];\n");
+                "  edge [fontname=monospace, fontsize=8, arrowsize=0.5, labeldistance=1.4];\n"
+                "  fontname=monospace;\n");
   for (uint32_t i = 0; i < module->functions.count; i++)
     draw_function(out, module->functions.at[i], i);
   text_add(out, "}\n");

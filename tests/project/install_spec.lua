@@ -66,6 +66,13 @@ local function it_works_under(prefix)
     assert.matches("[librewrite.so.0]", sh("readelf -d host"), 1, true)
   end)
 
+  it("has the core alone, for exported rules", function()
+    shell.write(work .. "/exported.c", shell.read(shell.root .. "/examples/exported.c"))
+    sh('"$P/bin/rewrite" export-c --rules arm -o matcher.c', paths)
+    sh('cc -I"$P/include" exported.c matcher.c -L"$P/lib" -lrewrite-core -lm -o armc', paths)
+    assert.matches(INSTRUCTION, sh('echo "$E" | ./armc', { E = EXPRESSION }))
+  end)
+
   it("has the static library", function()
     local flags = "$(pkg-config --static --cflags --libs rewrite)"
     sh('flags=' .. flags .. '; eval cc host.c -o host "${flags/-lrewrite/-l:librewrite.a}"', paths)

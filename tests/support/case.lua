@@ -36,7 +36,7 @@ local function split(text)
 end
 
 -- Returns the FILE and RUN sections, each RUN with its `expected` results, and the comment.
-local function parse(path)
+function case.parse(path)
   local sections, comment = split(shell.read(path))
   local steps, run = {}, nil
   for _, section in ipairs(sections) do
@@ -94,7 +94,7 @@ end
 
 -- Runs a file, and returns a description of how it differs from what it expects, if it does.
 function case.differences(path)
-  local steps = parse(path)
+  local steps = case.parse(path)
   perform(steps)
   local report = {}
   for _, step in ipairs(steps) do
@@ -112,7 +112,7 @@ end
 
 -- Runs a file, and makes what happened its expectations. Returns whether that changed it.
 function case.update(path)
-  local steps, comment = parse(path)
+  local steps, comment = case.parse(path)
   perform(steps)
   local parts = { comment }
   for _, step in ipairs(steps) do
