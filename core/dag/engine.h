@@ -23,6 +23,7 @@ typedef struct rw_engine {
   Map attrs_by_value;
   VEC(struct Op *) ops;
   Map ops_by_name;
+  void (*finish_op)(struct rw_engine *engine, struct Op *op); /* see Op.deferred */
 
   Type pointer_type; /* the target's, else i32 */
   bool big_endian;

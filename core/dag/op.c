@@ -64,7 +64,8 @@ Op *op_new(Engine *engine, Symbol name, unsigned properties) {
 }
 
 OpId op_find(const Engine *engine, Symbol name) {
-  return (OpId)map_get(&engine->ops_by_name, name).value;
+  OpId op = (OpId)map_get(&engine->ops_by_name, name).value;
+  return op < GENERIC_OP_COUNT ? op : op_finished(engine, op)->id;
 }
 
 void ops_init(Engine *engine) {

@@ -103,6 +103,9 @@ typedef struct Op {
 
   const struct Instruction *instruction; /* match/definition.h; NULL for other operators */
   const struct Form *meaning;            /* see dag/meaning.h; NULL if none was given */
+  /* Exported rules leave an instruction, or the meaning of a generic operator, to be compiled from
+   * this when it is first needed. Looking the instruction up does that, and so does op_meaning. */
+  const struct Datum *deferred;
 } Op;
 
 void ops_init(Engine *engine);
@@ -133,6 +136,15 @@ unsigned kinds_named(const char *word);
 
 static inline const Op *op_info(const Engine *engine, OpId op) {
   return engine->ops.at[op];
+}
+
+static inline const Op *op_finished(const Engine *engine, OpId op) {
+  if (op_info(engine, op)->deferred) engine->finish_op((Engine *)engine, engine->ops.at[op]);
+  return op_info(engine, op);
+}
+
+static inline const struct Form *op_meaning(const Engine *engine, OpId op) {
+  return op_finished(engine, op)->meaning;
 }
 
 static inline const char *op_name(const Engine *engine, OpId op) {

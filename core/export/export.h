@@ -1,9 +1,9 @@
 /* Rules as C source.
  *
  * The automata become code. All else is written as the plain data that the rule files held, with
- * the parser's tokens beside it, and is compiled again by the ordinary loader: the definitions at
- * once, and each rule when an automaton first finds it. So nothing here knows what the compiled
- * forms of rules and targets look like. */
+ * the parser's tokens beside it, and is compiled again by the ordinary loader: each rule when an
+ * automaton first finds it, and each instruction when it is first named. So nothing here knows what
+ * the compiled forms of rules and targets look like. */
 #ifndef RW_EXPORT_EXPORT_H
 #define RW_EXPORT_EXPORT_H
 

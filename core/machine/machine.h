@@ -15,8 +15,10 @@ typedef struct Machine Machine;
 
 /* Called once the definitions and rules are loaded. `target` has the fields of every file's
  * `target` key, a later file's replacing an earlier one's. The loader has already read `pointer`
- * and `endian` from it. The datums live as long as the engine. */
-Machine *machine_load(Engine *engine, const Datum *target);
+ * and `endian` from it. The datums live as long as the engine. Sets `engine->machine`. */
+void machine_load(Engine *engine, const Datum *target);
+/* For an instruction that was deferred until after that began. */
+void machine_add_instruction(Machine *machine, const Op *op);
 
 /* Fails if the module was made for another machine. Called before any rule is applied. */
 void machine_check_module(const Module *module);

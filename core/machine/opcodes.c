@@ -222,12 +222,17 @@ static void load_alias(Machine *machine, const Alias *alias) {
   *place = (Spelled){alias, text};
 }
 
+void machine_add_instruction(Machine *machine, const Op *op) {
+  machine->opcodes[op->id] = load_opcode(machine, op);
+  read_inverse(machine, machine->opcodes[op->id]);
+}
+
 void load_opcodes(Machine *machine) {
   Engine *engine = machine->engine;
   machine->op_count = engine->ops.count;
   machine->opcodes = NEW_ARRAY(&engine->pool, Opcode *, machine->op_count);
   for (uint32_t op = 0; op < machine->op_count; op++)
-    if (engine->ops.at[op]->instruction)
+    if (engine->ops.at[op]->instruction && !engine->ops.at[op]->deferred)
       machine->opcodes[op] = load_opcode(machine, engine->ops.at[op]);
   for (uint32_t op = 0; op < machine->op_count; op++)
     if (machine->opcodes[op]) read_inverse(machine, machine->opcodes[op]);

@@ -85,7 +85,7 @@ static Syntax read_syntax(const Datum *table) {
   return syntax;
 }
 
-Machine *machine_load(Engine *engine, const Datum *target) {
+void machine_load(Engine *engine, const Datum *target) {
   Machine *machine = NEW(&engine->pool, Machine);
   machine->engine = engine;
   machine->record = target;
@@ -97,13 +97,13 @@ Machine *machine_load(Engine *engine, const Datum *target) {
   load_registers(machine);
   load_frame(machine, frame);
   load_tasks(machine);
+  engine->machine = machine;
   load_opcodes(machine);
   load_recipes(machine);
   load_conventions(machine);
   load_push_groups(machine, datum_field(frame, "pushes"));
   load_flag_uses(machine, datum_field(target, "guard"), datum_field(target, "zero_test"));
   machine->syntax = read_syntax(datum_field(target, "syntax"));
-  return machine;
 }
 
 void machine_check_module(const Module *module) {

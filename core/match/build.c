@@ -254,14 +254,14 @@ static bool bind_meaning(Match *match, const Form *form) {
 }
 
 bool match_meaning(Match *match, Value *results) {
-  const Form *form = value_op_info(match->graph, match->root)->meaning;
+  const Form *form = op_meaning(match->engine, value_op(match->graph, match->root));
   match->values = NEW_ARRAY(match->pool, Value, form->term_count);
   match->types = NEW_ARRAY(match->pool, Type, form->slot_count);
   return bind_meaning(match, form) && match_build(match, form, results);
 }
 
 bool meaning_expand(Graph *graph, Value node, Value *results, Pool *pool, ValueList *effects) {
-  if (!value_op_info(graph, node)->meaning) return false;
+  if (!op_meaning(graph->engine, value_op(graph, node))) return false;
   Match match = {graph->engine, graph, .pool = pool_scratch(&graph->engine->context), .root = node};
   bool is_built = match_meaning(&match, results);
   vec_each(effect, &match.effects) vec_push(pool, effects, *effect);

@@ -22,6 +22,11 @@ typedef struct Loader {
   DatumList target_fields;
 } Loader;
 
+/* An export has been checked, so its parts can wait until they are needed. */
+static bool is_export(const Loader *loader) {
+  return loader->rules->host->supply;
+}
+
 /* Appends the records in nested lists, and if `has_keys` their `name = definition` fields. */
 static void flatten(Loader *loader, const Datum *list, bool has_keys, DatumList *records) {
   if (!datum_expect(list, DATUM_TABLE)) return;
@@ -58,7 +63,7 @@ static Definition *define(Loader *loader, DefinitionKind kind, const Datum *reco
   const char *name =
       record->key ? record->key : datum_string(title ? title : datum_item(record, 0), "");
   if (!is_name(name)) datum_fail(record, "'%s' cannot be written as a name in a pattern", name);
-  datum_check_keys(record, keys);
+  if (!is_export(loader)) datum_check_keys(record, keys);
   return scope_define(loader->engine, kind, intern(loader->engine, name), record);
 }
 
@@ -225,7 +230,7 @@ static void compile_operand_definition(Loader *loader, Definition *definition) {
   }
   /* The standard fragments, of which a run needs few, are parsed on demand. */
   if ((definition->kind != DEFINES_FRAGMENT && definition->kind != DEFINES_COMPLEX) ||
-      !definition->scope->number)
+      !definition->scope->number || is_export(loader))
     return;
   vec_each(alternative, &definition_body(engine, definition)->alternatives)
     if (alternative->pattern) check_names(loader, definition->scope, alternative->pattern);
@@ -235,7 +240,9 @@ static void compile_op_definition(Loader *loader, const Definition *definition) 
   if (definition->kind != DEFINES_OP || !definition->record) return;
   Op *op = loader->engine->ops.at[definition->index];
   const Datum *means = datum_field(definition->record, "means");
-  if (op->instruction)
+  if (op->instruction && is_export(loader))
+    op->deferred = definition->record;
+  else if (op->instruction)
     compile_instruction(&loader->elaborator, definition);
   else if (means)
     compile_op_meaning(&loader->elaborator, definition->scope, op, means);
@@ -308,8 +315,11 @@ static void load_generic_meanings(Loader *loader, const Datum *meanings) {
     const Definition *definition = scope_find(engine, NULL, intern(engine, means->key));
     if (!definition || definition->kind != DEFINES_OP)
       datum_fail(means, "this is no generic operator");
-    compile_op_meaning(&loader->elaborator, loader->rules->scopes.at[0],
-                       engine->ops.at[definition->index], means);
+    Op *op = engine->ops.at[definition->index];
+    if (is_export(loader))
+      op->deferred = means;
+    else
+      compile_op_meaning(&loader->elaborator, loader->rules->scopes.at[0], op, means);
   }
 }
 
@@ -331,7 +341,7 @@ static void load_machine(Loader *loader) {
   target->items = fields;
   target->item_count = 0;
   target->field_count = count;
-  loader->engine->machine = machine_load(loader->engine, target);
+  machine_load(loader->engine, target);
 }
 
 void rules_load(Engine *engine, Host *host, const RuleFile *files, uint32_t count,
@@ -347,7 +357,7 @@ void rules_load(Engine *engine, Host *host, const RuleFile *files, uint32_t coun
     compile_operand_definition(&loader, (Definition *)*definition);
   load_generic_meanings(&loader, meanings);
   vec_each(definition, &rules->definitions) compile_op_definition(&loader, *definition);
-  if (host->supply)
+  if (is_export(&loader))
     host->supply(host);
   else
     compile_automata(&loader);

@@ -50,9 +50,16 @@ static bool sees(const Scope *scope, const Definition *definition) {
   return !home || (scope && home->number <= scope->number && scope->sees[home->number]);
 }
 
-const Definition *scope_find(const Engine *engine, const Scope *scope, Symbol name) {
+const Definition *scope_peek(const Engine *engine, const Scope *scope, Symbol name) {
   const Definition *definition = map_get(&engine->rules->definitions_by_name, name).pointer;
   while (definition && !sees(scope, definition)) definition = definition->shadowed;
+  return definition;
+}
+
+const Definition *scope_find(const Engine *engine, const Scope *scope, Symbol name) {
+  const Definition *definition = scope_peek(engine, scope, name);
+  if (definition && definition->kind == DEFINES_OP && definition->record)
+    op_finished(engine, (OpId)definition->index);
   return definition;
 }
 

@@ -74,7 +74,7 @@ typedef struct RuleFile {
 void rules_load(Engine *engine, Host *host, const RuleFile *files, uint32_t count,
                 const Datum *meanings);
 
-/* Must come before reading the forms of rules that no automaton has found. */
+/* Must come before reading rules that no automaton has found, or operators not looked up. */
 static inline void rules_complete(Engine *engine) {
   Host *host = engine->rules->host;
   if (host && host->complete) host->complete(host);
@@ -91,6 +91,8 @@ void scope_define_op(Engine *engine, const Op *op);
 /* The scope of the last file, which is that of inputs; NULL if none is loaded. */
 const Scope *rules_top_scope(const RuleSet *rules);
 const Definition *scope_find(const Engine *engine, const Scope *scope, Symbol name);
+/* The same, but an instruction may be left unfinished; see Op.deferred. */
+const Definition *scope_peek(const Engine *engine, const Scope *scope, Symbol name);
 /* Fails, suggesting the nearest name. */
 _Noreturn void scope_fail_unknown(Engine *engine, const Scope *scope, const Syntax *word);
 

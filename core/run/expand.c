@@ -138,7 +138,7 @@ static bool define(Expansion *expansion) {
     if (primitive_of(graph, expansion->node, &primitive)) return false;
     if ((expansion->results[0] = define_scalar(expansion))) return true;
   }
-  if (!op_info(graph->engine, expansion->op)->meaning) return false;
+  if (!op_meaning(graph->engine, expansion->op)) return false;
   if (expansion->expander->build_meaning) return expansion->expander->build_meaning(expansion);
   return meaning_expand(graph, expansion->node, expansion->results, graph->pool,
                         &expansion->effects);
