@@ -23,6 +23,7 @@ typedef struct Importer {
   Engine *engine;
   const rw_export *from;
   Symbol *symbols; /* by string, once it is interned */
+  Map files_by_name;
   IdList attribute_numbers;
   LazyRule *rules;
 } Importer;
@@ -84,13 +85,18 @@ static const rw_export_datum *read_datum(Importer *importer, Datum *datum,
   return row + 1;
 }
 
+static const DatumFile *file_named(Importer *importer, uint32_t name) {
+  Pool *pool = &importer->engine->pool;
+  MapEntry *entry = map_entry(pool, &importer->files_by_name, name);
+  DatumFile file = {pool->context, {spelling_of(importer->from, name).bytes}, pool};
+  if (!entry->pointer) entry->pointer = pool_copy(pool, &file, sizeof file);
+  return entry->pointer;
+}
+
 static RuleFile read_file(Importer *importer, const rw_export_file *row) {
   Engine *engine = importer->engine;
-  DatumFile *file = NEW(&engine->pool, DatumFile);
-  *file = (DatumFile){
-      &engine->context, {spelling_of(importer->from, row->name).bytes}, .pool = &engine->pool};
   Datum *table = NEW(&engine->pool, Datum);
-  table->file = file;
+  table->file = file_named(importer, row->name);
   read_datum(importer, table, &importer->from->data[row->table]);
   RuleFile read = {table};
   for (uint32_t i = 0; i < row->include_count; i++)
@@ -270,9 +276,10 @@ static void declare_rule(Importer *importer, const rw_export_rule *row, LazyRule
   Engine *engine = importer->engine;
   const Scope *scope = engine->rules->scopes.at[row->file];
   Symbol name = symbol_of(importer, row->name);
-  lazy->record = (Datum){DATUM_TABLE, .file = scope->table->file};
-  Rule *rule = rule_new(engine, scope, (Stage)row->stage, name,
-                        row->record ? &lazy->record : scope_peek(engine, scope, name)->record);
+  Datum *record = row->record ? &lazy->record : (Datum *)scope_peek(engine, scope, name)->record;
+  record->kind = DATUM_TABLE;
+  record->file = file_named(importer, row->source);
+  Rule *rule = rule_new(engine, scope, (Stage)row->stage, name, record);
   rule->line = row->line;
   rule->is_disabled = row->is_disabled;
 }

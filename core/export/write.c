@@ -112,9 +112,10 @@ static void add_rule(Tables *tables, const Rule *rule) {
   const char *comment = c_rule_comment(&tables->exporter, rule);
   uint32_t record =
       is_written_apart(tables, rule->record) ? add_datum(tables, rule->record, comment) : 0;
-  add_row(&tables->rules, "{%u, %u, %u, %u, %s, %s}, %s",
-          export_string(&tables->exporter, rule->name), rule->scope->number, rule_line(rule),
-          record, stages[rule->stage], rule->is_disabled ? "true" : "false", comment);
+  uint32_t name = export_string(&tables->exporter, rule->name);
+  add_row(&tables->rules, "{%u, %u, %u, %u, %u, %s, %s}, %s", name, rule->scope->number,
+          add_text(tables, rule->record->file->source.name), rule_line(rule), record,
+          stages[rule->stage], rule->is_disabled ? "true" : "false", comment);
 }
 
 static void add_files_and_rules(Tables *tables) {
