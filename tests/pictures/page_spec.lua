@@ -14,7 +14,7 @@ end
 describe("a page", function()
   it("shows the stages, the cover and the rewrites", function()
     local page = shell.check { "rewrite", "--rules", "arm", "--emit", "html", "-e",
-      "(select (setlt $c 0) (mul $c (sub $a (mul $b 4))) $b)" }
+      "(select (setlt $c 0) (and $c (sub $a (mul $b 4))) $b)" }
     assert.is_nil(page:gsub("http://www.w3.org/2000/svg", ""):find "https?:")
     local report = tour(page)
     local f = report.functions[1]
