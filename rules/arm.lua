@@ -5,10 +5,8 @@ local expand = rw.import("./generic/expand.lua")
 return {
   include = { "simplify", "./generic/legalize.lua", "./arm/integer.lua", "./arm/control.lua", "./arm/long.lua", "./arm/vfp.lua",
     "./arm/atomic.lua" },
-  features = { ["strict-align"] = false },
 
   lower = {
-    rw.let({ requires = "strict-align" }, expand { "unaligned" }),
     expand { "rotl", "fshl", "fshr", "ctpop", "cttz", "small_memory", "memory_calls" },
     rw.let({ requires = "hwdiv-arm" }, expand { "srem", "urem", "sdivrem", "udivrem" }),
     { name = "vacopy", "(vacopy $to $from)", "(store<align=4> (i32 (load<align=4> $from)) $to)" },

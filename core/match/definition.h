@@ -109,6 +109,8 @@ const Alias *rules_aliases(const Engine *engine, uint32_t *count);
 Requirements rules_requirements(Engine *engine, const Datum *requires);
 /* The defaults, overridden by the function's own features, overridden by the user's. */
 Features rules_features(const Function *function, Pool *pool);
+/* False if the rules do not declare it. */
+bool rules_feature_is_on(const Function *function, const char *name);
 /* Whether an integer, of the immediate's type, satisfies the immediate's condition. */
 bool immediate_accepts(Engine *engine, const Definition *immediate, int64_t value);
 

@@ -81,6 +81,11 @@ static void choose_features(Engine *engine, Symbol own, bool is_position_indepen
   apply_list(engine, symbol_text(engine, rules->feature_overrides), on, false);
 }
 
+bool rules_feature_is_on(const Function *function, const char *name) {
+  int32_t feature = find_feature(function->graph.engine, name, strlen(name));
+  return feature && rules_features(function, NULL).on[feature - 1];
+}
+
 Features rules_features(const Function *function, Pool *pool) {
   (void)pool;
   Engine *engine = function->graph.engine;

@@ -1,23 +1,32 @@
 /* The loads and stores that rules cannot take apart: those of illegal vectors, and volatile ones,
  * which a rule must leave as one access. Pieces are accessed by ascending address. */
+#include "match/definition.h"
 #include "pass/legalizer.h"
 
-/* The widest integer that one access can move, of at most that many bytes. */
-static Type piece_within(Engine *engine, uint32_t bytes) {
+/* The widest integer that one access can move, from that offset into `whole`. */
+static Type piece_at(const Function *function, MemoryAccess whole, uint32_t offset) {
+  Engine *engine = function->graph.engine;
+  uint32_t bytes = type_bytes(engine, whole.type) - offset;
+  if (whole.align < bytes && rules_feature_is_on(function, "strict-align"))
+    bytes = MAX(whole.align, 1);
   Type piece = type_int(engine, 8U << (31 - __builtin_clz(bytes)));
   return type_is_split(engine, piece) ? pieces_of(engine, piece).type : piece;
 }
 
-static bool is_cut(Engine *engine, MemoryAccess access) {
-  return access.is_volatile && access.ordering == ORDER_NONE &&
-         type_is_illegal(engine, access.type) &&
-         access.type != piece_within(engine, type_bytes(engine, access.type));
+/* Machines that move integers at any address seldom do so for floats. */
+static bool is_cut(const Function *function, MemoryAccess access) {
+  const Engine *engine = function->graph.engine;
+  if (!access.is_volatile || access.ordering != ORDER_NONE) return false;
+  if (type_is(engine, access.type, KIND_INT)) return access.type != piece_at(function, access, 0);
+  uint32_t natural = MIN(type_bytes(engine, access.type), type_bytes(engine, engine->pointer_type));
+  return type_is(engine, access.type, KIND_FLOAT) &&
+         (!type_is_legal(engine, access.type) || access.align < natural);
 }
 
-bool access_needs_cutting(const Graph *graph, Value node) {
+bool access_needs_cutting(const Function *function, const Graph *graph, Value node) {
   OpId op = value_op(graph, node);
   return (op == OP_LOAD || op == OP_STORE) &&
-         is_cut(graph->engine, memory_access(graph->engine, graph_at(graph, node)->attrs));
+         is_cut(function, memory_access(graph->engine, graph_at(graph, node)->attrs));
 }
 
 /* A part of an access. */
@@ -64,12 +73,12 @@ static void store_once(Legalizer *legalizer, Value value, Part part) {
 
 static Value load_scalar(Legalizer *legalizer, Part whole) {
   Engine *engine = legalizer->engine;
-  if (!is_cut(engine, whole.access)) return load_once(legalizer, whole);
+  if (!is_cut(legalizer->function, whole.access)) return load_once(legalizer, whole);
   uint32_t bytes = type_bytes(engine, whole.access.type);
   Type integer = type_int(engine, type_bits(engine, whole.access.type));
   Value bits = 0;
   for (uint32_t offset = 0; offset < bytes;) {
-    Type piece = piece_within(engine, bytes - offset);
+    Type piece = piece_at(legalizer->function, whole.access, offset);
     Value loaded = load_once(legalizer, part_at(legalizer, whole, piece, offset));
     bits = legalizer_deposit(legalizer, bits, integer, loaded,
                              bit_position(engine, bytes, piece, offset));
@@ -80,13 +89,13 @@ static Value load_scalar(Legalizer *legalizer, Part whole) {
 
 static void store_scalar(Legalizer *legalizer, Value value, Part whole) {
   Engine *engine = legalizer->engine;
-  if (!is_cut(engine, whole.access)) {
+  if (!is_cut(legalizer->function, whole.access)) {
     store_once(legalizer, value, whole);
     return;
   }
   uint32_t bytes = type_bytes(engine, whole.access.type);
   for (uint32_t offset = 0; offset < bytes;) {
-    Type piece = piece_within(engine, bytes - offset);
+    Type piece = piece_at(legalizer->function, whole.access, offset);
     Value bits =
         legalizer_deposit(legalizer, 0, piece, value, -bit_position(engine, bytes, piece, offset));
     store_once(legalizer, bits, part_at(legalizer, whole, piece, offset));

@@ -5,7 +5,6 @@
 
 typedef struct Driver {
   Legalizer legalizer;
-  Function *function;
   const Block *old_blocks;
   Signature signature;    /* the function's old one */
   uint32_t *first_pieces; /* for each old argument, the number of its first piece */
@@ -38,12 +37,13 @@ static bool any_illegal(const Engine *engine, const Parameter *parameters, uint3
   return false;
 }
 
-static bool block_needs_work(const Graph *graph, const Block *block) {
+static bool block_needs_work(const Function *function, const Block *block) {
+  const Graph *graph = &function->graph;
   vec_each(param, &block->params)
     if (is_illegal(graph, *param)) return true;
   vec_each(effect, &block->effects) {
     if (value_op(graph, *effect) == OP_CALL ? touches(graph, *effect, is_illegal)
-                                            : access_needs_cutting(graph, *effect))
+                                            : access_needs_cutting(function, graph, *effect))
       return true;
   }
   return false;
@@ -56,7 +56,7 @@ static bool boundaries_need_work(const Function *function) {
       any_illegal(engine, signature.results, signature.result_count))
     return true;
   vec_each(id, &function->order)
-    if (block_needs_work(&function->graph, &function->blocks.at[*id])) return true;
+    if (block_needs_work(function, &function->blocks.at[*id])) return true;
   return false;
 }
 
@@ -205,7 +205,7 @@ static Value move_param(Driver *driver, uint32_t block, Value param) {
   Pieces pieces = pieces_of(legalizer->engine, type);
   for (uint32_t i = 0; i < pieces.count; i++)
     vec_push(legalizer->pool, &driver->pieces,
-             function_add_param(driver->function, block, pieces.type));
+             function_add_param(driver->legalizer.function, block, pieces.type));
   Value *first = driver->pieces.at;
   if (pieces.count == 1 && type_promoted(legalizer->engine, type) && !driver->is_ragged[param])
     *first = GRAPH_OP(legalizer->graph, OP_ASSERT_ZEXT, pieces.type, *first,
@@ -245,7 +245,9 @@ static bool move_changed(Driver *driver, uint32_t block, Value node) {
     move_call(driver, node);
     return true;
   default:
-    if (!touches(old, node, is_illegal_vector) && !access_needs_cutting(old, node)) return false;
+    if (!touches(old, node, is_illegal_vector) &&
+        !access_needs_cutting(legalizer->function, old, node))
+      return false;
     return move_access(legalizer, node) || scalarize(legalizer, node);
   }
 }
@@ -261,13 +263,14 @@ static void move_node(Driver *driver, uint32_t block, Value node) {
   driver->pieces.count = 0;
   if (move_changed(driver, block, node)) return;
   Value copy = graph_remake(legalizer->graph, legalizer->old, node, legalizer->operands.at);
-  if (node_is_effect(legalizer->graph, copy)) function_add_effect(driver->function, block, copy);
+  if (node_is_effect(legalizer->graph, copy))
+    function_add_effect(driver->legalizer.function, block, copy);
   for (uint32_t i = 0; i < node_span(legalizer->old, node); i++)
     legalizer->moved[node + i] = copy + i;
 }
 
 static void move_blocks(Driver *driver, ValueList live) {
-  Function *function = driver->function;
+  Function *function = driver->legalizer.function;
   vec_each(block, &function->blocks) block->params = block->effects = (ValueList){0};
   const Value *node = live.at;
   vec_each(id, &function->order) {
@@ -294,8 +297,8 @@ bool legalize_types(Function *function) {
   ValueList live = function_postorder(function, NULL, pool);
   Signature signature = signature_of(engine, function->signature);
   Driver driver = {
-      .legalizer = {engine, pool, &old, &function->graph, NEW_ARRAY(pool, Value, old.nodes.count)},
-      .function = function,
+      .legalizer = {engine, pool, function, &old, &function->graph,
+                    NEW_ARRAY(pool, Value, old.nodes.count)},
       .old_blocks = pool_copy(pool, function->blocks.at, function->blocks.count * sizeof(Block)),
       .signature = signature,
       .first_pieces = number_pieces(engine, signature, pool),

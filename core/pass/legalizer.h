@@ -9,6 +9,7 @@
 typedef struct Legalizer {
   Engine *engine;
   Pool *pool;
+  Function *function;
   const Graph *old;
   Graph *graph;       /* the fresh one */
   Value *moved;       /* for each old value, what stands for it */
@@ -47,7 +48,7 @@ Value pieces_join(Legalizer *legalizer, const Value *pieces, Type type);
 /* legalize_memory.c: loads and stores that no rule may take apart. */
 
 /* Whether the node is a volatile load or store that has to become another access, or several. */
-bool access_needs_cutting(const Graph *graph, Value node);
+bool access_needs_cutting(const Function *function, const Graph *graph, Value node);
 /* These take illegal vectors and such volatile accesses apart. */
 Value legalizer_load(Legalizer *legalizer, Type type, Value address, MemoryAccess access);
 void legalizer_store(Legalizer *legalizer, Value value, Value address, MemoryAccess access);

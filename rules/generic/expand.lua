@@ -130,7 +130,6 @@ local groups = {
   half_by_single = function() return float.half_by_single end,
   small_memory = memory.small_memory,
   memory_calls = memory.memory_calls,
-  unaligned = memory.unaligned,
 }
 
 ---Returns the `lower` rules for these expansions and groups.

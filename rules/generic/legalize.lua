@@ -1,6 +1,7 @@
 -- What every target includes: the `lower` rules that leave only legal integer types. See docs/lowering.md.
 local rw = require "rewrite"
 local expand = rw.import("./expand.lua")
+local memory = rw.import("./memory.lua")
 
 -- The amount is taken modulo the width. For a power of two, its low bits in any legal type will do; for other widths
 -- it is divided in a type that holds the width.
@@ -47,7 +48,7 @@ local narrow_division = rw.multiclass {
 }
 
 return {
-  features = { big_endian = false },
+  features = { big_endian = false, ["strict-align"] = false },
 
   fragments = {
     low_half = { "$x", "(extract_element $x 0)" },
@@ -67,7 +68,7 @@ return {
     rw.let({ priority = 3 }, rw.import("./cleanup.lua")),
     rw.import("./promote.lua"),
     rw.import("./split.lua"),
-    rw.import("./memory.lua").legalize,
+    memory.legalize, memory.unaligned,
     rw.import("./float.lua").legalize,
     rw.import("./division.lua").long,
 

@@ -81,16 +81,12 @@ memory.floats_as_integers = rw.multiclass {
   { name = "-float-store", "(store float:$v $p)", "(store (int<{width(v)}> (bitcast $v)) $p)" },
 }
 
--- For a machine that cannot make a misaligned access.
----@return table[]
-function memory.unaligned()
-  local misaligned = "align(root) < size(root)"
-  return {
-    cut("unaligned", misaligned .. " and width(v) % 8 == 0"),
-    unextended("unaligned", misaligned),
-    memory.floats_as_integers("unaligned", misaligned),
-  }
-end
+local MISALIGNED = "align(root) < size(root)"
+memory.unaligned = rw.let({ requires = "strict-align", priority = 1 }, {
+  cut("unaligned", MISALIGNED .. " and width(v) % 8 == 0"),
+  unextended("unaligned", MISALIGNED),
+  memory.floats_as_integers("unaligned", MISALIGNED),
+})
 
 -- Each round moves one word, or what fits, and leaves the rest to the next.
 local STEP = "min(1 << log2(n), width(p) // 8)"

@@ -209,6 +209,8 @@ describe("on ARM, as llc does", function()
       cases:yields(bits == 32 and "double" or "float", bits == 32 and "fpext T %a to double" or "fptrunc T %a to float")
       cases:add("misaligned", "%from = getelementptr i8, ptr %in, i32 1", "%to = getelementptr i8, ptr %out, i32 3",
         "%v = load T, ptr %from, align 1", "%n = fneg T %v", "store T %n, ptr %to, align 1")
+      cases:add("misaligned and volatile", "%from = getelementptr i8, ptr %in, i32 1", "%to = getelementptr i8, ptr %out, i32 3",
+        "%v = load volatile T, ptr %from, align 1", "store volatile T %v, ptr %to, align 1")
       for _, width in ipairs { 8, 16, 32, 48, 64 } do
         for op, limit in pairs { fptosi = { -2.0 ^ (width - 1), 2.0 ^ (width - 1) }, fptoui = { 0, 2.0 ^ width } } do
           cases:yields("i" .. width, ("%%above = fcmp oge T %%a, %.1f\n  %%below = fcmp olt T %%a, %.1f"):format(limit[1], limit[2]),

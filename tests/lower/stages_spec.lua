@@ -12,12 +12,13 @@ local expand = rw.import("generic/expand")
 local function bare_machine(types)
   return rw.load {
     include = { "simplify", "generic/legalize" },
+    features = { ["strict-align"] = true },
     classes = { GPR = { types = types, registers = { "R0" } } },
     lower = expand {
       "rotl", "rotr", "fshl", "fshr", "smin", "smax", "umin", "umax", "abs", "sext_inreg", "ctpop", "ctlz", "cttz_by_ctpop", "bswap",
       "bswap_i64", "bitreverse", "umul_lohi", "smul_lohi", "mulhu_by_halves", "mulhs_by_mulhu", "sdivrem", "udivrem", "srem", "urem",
       "uaddo_carry", "usubo_carry", "saddo", "ssubo", "smulo", "umulo", "saddsat", "uaddsat", "ssubsat", "usubsat",
-      "division_by_constants", "small_memory", "memory_calls", "unaligned",
+      "division_by_constants", "small_memory", "memory_calls",
     },
   }
 end
@@ -88,7 +89,7 @@ local function check_memory(rules, stage, inspect)
     if inspect then inspect(after, text) end
   end
   for _, bits in ipairs(WIDTHS) do
-    for _, attributes in ipairs { "align=8", "align=1", "align=2", "align=8, volatile=1" } do
+    for _, attributes in ipairs { "align=8", "align=1", "align=2", "align=8, volatile=1", "align=2, volatile=1" } do
       -- Only a store of its own type makes a value that is not whole bytes.
       local function check_load(text)
         if bits % 8 == 0 then return check(text) end
@@ -126,7 +127,10 @@ describe("generic lowering", function()
   end
 
   it("cuts accesses of any size and alignment", function()
-    check_memory(bare_machine { "i32" }, "lower", function(graph, text) assert_lowered(graph, { "i32" }, text) end)
+    check_memory(bare_machine { "i32" }, "lower", function(graph, text)
+      assert_lowered(graph, { "i32" }, text)
+      for bits, align in graph:emit("dag"):gmatch "%(s(%d+)%), align (%d+)" do assert(8 * align >= tonumber(bits), text) end
+    end)
   end)
 
   it("divides by constants", function()
