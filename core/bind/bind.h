@@ -50,6 +50,7 @@ void bind_open_rules(lua_State *lua);
 void bind_open_graphs(lua_State *lua);
 void bind_open_nodes(lua_State *lua);
 void bind_open_multiclasses(lua_State *lua);
+void bind_open_diagnostics(lua_State *lua);
 void bind_open_system(lua_State *lua);
 void bind_open_interpreter(lua_State *lua);
 void bind_open_verifier(lua_State *lua);

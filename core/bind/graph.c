@@ -93,6 +93,8 @@ enum {
   LIMIT_ARGUMENT,
   HOOK_ARGUMENT,
   RECORD_ARGUMENT,
+  EXPLAIN_ARGUMENT,
+  ANNOTATE_ARGUMENT,
   HOOK_ERROR
 };
 
@@ -128,6 +130,8 @@ static int advance(lua_State *lua) {
   rw_options options = {.skip_from = (rw_stage)((last + 1) % STAGE_COUNT),
                         .has_limit = !lua_isnil(lua, LIMIT_ARGUMENT),
                         .record = lua_toboolean(lua, RECORD_ARGUMENT),
+                        .explain = luaL_optstring(lua, EXPLAIN_ARGUMENT, NULL),
+                        .annotate = lua_toboolean(lua, ANNOTATE_ARGUMENT),
                         .max_rewrites = (uint64_t)luaL_optinteger(lua, LIMIT_ARGUMENT, 0),
                         .on_rewrite = lua_isnil(lua, HOOK_ARGUMENT) ? NULL : on_rewrite,
                         .data = &hook};

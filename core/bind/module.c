@@ -99,6 +99,7 @@ int luaopen_rewrite_core(lua_State *lua) {
   bind_open_graphs(lua);
   bind_open_nodes(lua);
   bind_open_multiclasses(lua);
+  bind_open_diagnostics(lua);
   bind_open_system(lua);
   bind_open_interpreter(lua);
   bind_open_verifier(lua);

@@ -88,13 +88,34 @@ Module *module_copy(const Module *original) {
   vec_detach(pool, &module->functions);
   vec_each(function, &module->functions) *function = function_copy(module, *function);
   vec_detach(pool, &module->initializers);
+  vec_detach(pool, &module->descents);
+  module->explanation = (rw_explanation){0};
   return module;
+}
+
+uint32_t node_line(const Function *function, Value node) {
+  uint32_t line = function->graph.lines.at[node];
+  return line & DESCENT_MARK ? function->module->descents.at[line - DESCENT_MARK].line : line;
+}
+
+void write_lineage(Text *out, const Function *function, Value node, const char *before,
+                   const char *after) {
+  enum { MOST_SHOWN = 8 };
+  uint32_t line = function->graph.lines.at[node];
+  if (!(line & DESCENT_MARK)) return;
+  for (int shown = 0; line & DESCENT_MARK && shown < MOST_SHOWN; shown++) {
+    const Descent *descent = &function->module->descents.at[line - DESCENT_MARK];
+    text_format(out, "%s%s", shown ? ", after " : before,
+                symbol_text(function->graph.engine, descent->rule));
+    line = descent->parent;
+  }
+  text_format(out, "%s%s", line & DESCENT_MARK ? ", and more" : "", after);
 }
 
 void fail_at_node(const Function *function, Value value, const char *message, const char *notes) {
   Engine *engine = function->graph.engine;
   const Source *source = &function->module->source;
-  uint32_t line = function->graph.lines.at[value];
+  uint32_t line = node_line(function, value);
   Text text = {.pool = pool_scratch(&engine->context)};
   message = format_string(text.pool, "in function '%s': %s",
                           symbol_text(engine, function->global->name), message);

@@ -96,6 +96,16 @@ typedef struct Initializer {
   bool at_exit;
 } Initializer;
 
+/* One rewrite in the making of a node. When a run annotates, the `lines` entry of a node that a
+ * rule made is DESCENT_MARK plus the number of its descent. */
+typedef struct Descent {
+  Symbol rule;     /* its name and place, fit to stand in a comment */
+  uint32_t parent; /* a `lines` entry */
+  uint32_t line;
+} Descent;
+
+#define DESCENT_MARK (UINT32_C(1) << 31)
+
 /* Users know a module as a graph. */
 typedef struct rw_graph {
   Engine *engine;
@@ -116,6 +126,8 @@ typedef struct rw_graph {
 
   struct History *history; /* NULL unless it is being recorded; see picture/history.h */
   rw_stats stats;
+  rw_explanation explanation;
+  VEC(Descent) descents;
   bool is_busy;   /* rules are being applied to it */
   bool is_broken; /* that failed, and left it half done */
 } Module;
@@ -148,6 +160,12 @@ const Value *function_compact_in(Function *function, const Value *forward, Pool 
 /* Fills `uses`, zeroed and with an entry for every id, with how many operands of live nodes each
  * value is. An effect that is not essential is live only if it is used. */
 void function_count_uses(const Function *function, uint32_t *uses);
+
+/* The line of the input that the node came from, or 0. */
+uint32_t node_line(const Function *function, Value node);
+/* If rules made the node and that was noted, adds them between the two texts, the latest first. */
+void write_lineage(Text *out, const Function *function, Value node, const char *before,
+                   const char *after);
 
 /* Fails with a message about a node, pointing at the line that it came from. `notes` follow. */
 _Noreturn void fail_at_node(const Function *function, Value value, const char *message,

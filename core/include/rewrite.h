@@ -124,6 +124,8 @@ typedef struct rw_options {
   void *data;
   const volatile int *interrupt; /* fails the run once it is not 0 */
   bool record; /* keeps each stage and rewrite for "html"; a copy of the graph starts afresh */
+  const char *explain; /* the name of a rule to watch; see rw_graph_explanation */
+  bool annotate;       /* "asm" and "dag" will say which rules made each instruction */
 } rw_options;
 
 /* Applies the rules in place, from the stage that the graph has reached. `options` may be NULL.
@@ -160,6 +162,45 @@ typedef struct rw_stats {
 
 /* What has been spent on the graph, and on those that it was copied from. */
 RW_API rw_stats rw_graph_stats(const rw_graph *graph);
+
+/* Diagnosing rules */
+
+enum { RW_MAX_MISSES = 5 };
+
+/* A node on which the watched rule did not fire. */
+typedef struct rw_miss {
+  size_t rule; /* a name may stand for several */
+  const char *function;
+  uint32_t line; /* in the input, or 0 */
+  const char *node, *reason;
+} rw_miss;
+
+typedef struct rw_explanation {
+  size_t rule;      /* for rw_rule_get */
+  const char *root; /* the operator that its pattern starts with */
+  uint64_t tried, fired;
+  uint64_t matches_in_input; /* before any rule was applied */
+  size_t miss_count;
+  rw_miss misses[RW_MAX_MISSES]; /* the nearest first */
+} rw_explanation;
+
+/* How the rule that rw_options.explain named fared, even if the run failed; or NULL. */
+RW_API const rw_explanation *rw_graph_explanation(const rw_graph *graph);
+
+typedef struct rw_finding {
+  const char *kind; /* "shadowed", "impossible", "loop", "tie", "unused" or "gap" */
+  bool is_error;
+  const char *rule; /* or NULL */
+  const char *file;
+  uint32_t line;
+  const char *message;
+  const char *input;      /* an expression that shows it, or NULL */
+  const char *diagnostic; /* all of it, as the command line prints it */
+} rw_finding;
+
+/* Visits what lint finds; returning false fails the call. A finding lasts for its visit. */
+RW_API bool rw_lint(rw_engine *engine, bool (*visit)(void *data, const rw_finding *finding),
+                    void *data);
 
 /* Building. A new function is one block: make its arguments and nodes, then return. */
 

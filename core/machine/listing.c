@@ -163,6 +163,7 @@ static void write_inst(const Printer *p) {
     do {
       if (!line->is_label) text_add_char(p->w->out, '\t');
       write_line(p, text, line, p->inst->args, repeat);
+      write_lineage(p->w->out, p->code->function, p->inst->node, "\t/* ", " */");
       text_add_char(p->w->out, '\n');
     } while (line->repeats_from && ++repeat < p->inst->count);
   }

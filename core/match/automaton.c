@@ -6,26 +6,28 @@
 
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
-static int compare_variants(const void *first, const void *second) {
-  const Variant *a = first;
-  const Variant *b = second;
+Precedence variant_precedence(const Variant *a, const Variant *b) {
   const Form *x = a->form;
   const Form *y = b->form;
-  int files = COMPARE(y->rule->scope->number, x->rule->scope->number);
-  int order;
-  if (x->rule->stage == STAGE_SELECT) {
-    order = COMPARE((int64_t)y->complexity + y->rule->priority,
-                    (int64_t)x->complexity + x->rule->priority);
-    if (!order) order = COMPARE(x->cost, y->cost);
-    if (!order) order = files;
-    if (!order) order = COMPARE(x->size, y->size);
-  } else {
-    order = COMPARE(y->rule->priority, x->rule->priority);
-    if (!order) order = files;
-    if (!order) order = COMPARE(y->complexity, x->complexity);
-  }
-  if (!order) order = COMPARE(b->is_written, a->is_written);
-  return order ? order : COMPARE(a->rank, b->rank);
+  bool is_selection = x->rule->stage == STAGE_SELECT;
+  Precedence by_file = {BY_FILE, COMPARE(y->rule->scope->number, x->rule->scope->number)};
+  const Precedence keys[2][4] = {
+      {{BY_PRIORITY, COMPARE(y->rule->priority, x->rule->priority)},
+       by_file,
+       {BY_COMPLEXITY, COMPARE(y->complexity, x->complexity)}},
+      {{BY_COMPLEXITY, COMPARE((int64_t)y->complexity + y->rule->priority,
+                               (int64_t)x->complexity + x->rule->priority)},
+       {BY_COST, COMPARE(x->cost, y->cost)},
+       by_file,
+       {BY_SIZE, COMPARE(x->size, y->size)}}};
+  for (size_t i = 0; i < COUNT_OF(*keys); i++)
+    if (keys[is_selection][i].order) return keys[is_selection][i];
+  if (a->is_written != b->is_written) return (Precedence){BY_VARIANT, a->is_written ? -1 : 1};
+  return (Precedence){BY_POSITION, COMPARE(a->rank, b->rank)};
+}
+
+static int compare_variants(const void *a, const void *b) {
+  return variant_precedence(a, b).order;
 }
 
 static void rank_variants(Engine *engine, Stage stage, Automaton *automaton) {

@@ -75,6 +75,14 @@ typedef struct Automaton {
   uint32_t (*run)(const struct Automaton *self, const Graph *graph, Value root, uint32_t *ranks);
 } Automaton;
 
+/* What decides between two variants of one stage, and how: `order` is negative if `a` is first. */
+typedef struct Precedence {
+  enum { BY_PRIORITY, BY_COMPLEXITY, BY_COST, BY_FILE, BY_SIZE, BY_VARIANT, BY_POSITION } key;
+  int order;
+} Precedence;
+
+Precedence variant_precedence(const Variant *a, const Variant *b);
+
 /* Ranks the variants of the stage's rules, and builds the automaton over them. */
 void automaton_build(Engine *engine, Stage stage);
 

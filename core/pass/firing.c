@@ -1,5 +1,6 @@
 #include "pass/firing.h"
 
+#include "pass/lineage.h"
 #include "picture/history.h"
 #include "text/text.h"
 
@@ -18,6 +19,7 @@ void rewriter_reset(Rewriter *rewriter, Pool *pool) {
 void rewriter_init(Rewriter *rewriter, Function *function, Stage stage, Application *application,
                    Pool *pool) {
   rewriter->application = application;
+  rewriter->watch = application->watch;
   rewriter->stage = stage;
   rewriter->match.function = function;
   rewriter->fired = 0;
@@ -104,18 +106,36 @@ static bool changes_something(const Rewriter *rewriter) {
   return !count;
 }
 
+static inline bool involves_effects(const Match *match) {
+  return match->variant->form->has_effects || node_is_effect(match->graph, match->root);
+}
+
+static inline const char *build_result(Rewriter *rewriter) {
+  Match *match = &rewriter->match;
+  bool is_built = match_build(match, match->variant->form, rewriter->results);
+  rewriter_cover_new_nodes(rewriter);
+  if (!is_built) return "its result declined, or has no value at these types and constants";
+  if (!changes_something(rewriter)) return "its result is the node itself";
+  return involves_effects(match) ? timeline_hazard(&rewriter->timeline, match) : NULL;
+}
+
+const char *rewriter_build(Rewriter *rewriter) {
+  return build_result(rewriter);
+}
+
 bool rewriter_fire(Rewriter *rewriter) {
   Match *match = &rewriter->match;
   while (match_next(match)) {
-    const Form *form = match->variant->form;
-    bool is_built = match_build(match, form, rewriter->results);
-    rewriter_cover_new_nodes(rewriter);
-    if (!is_built || !changes_something(rewriter)) continue;
-    if (form->has_effects || node_is_effect(match->graph, match->root)) {
-      if (timeline_hazard(&rewriter->timeline, match)) continue;
-      timeline_accept(&rewriter->timeline, match);
+    Rule *rule = match->variant->form->rule;
+    Value first_new = match->graph->nodes.count;
+    const char *refusal = build_result(rewriter);
+    if (refusal) {
+      if (rewriter->watch) watch_refusal(rewriter->watch, rule, refusal);
+      continue;
     }
-    report(rewriter, form->rule);
+    if (involves_effects(match)) timeline_accept(&rewriter->timeline, match);
+    if (rewriter->application->options.annotate) lineage_note(match, first_new);
+    report(rewriter, rule);
     return true;
   }
   return false;

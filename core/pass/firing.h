@@ -4,6 +4,7 @@
 
 #include "pass/pass.h"
 #include "pass/timeline.h"
+#include "pass/watch.h"
 
 enum { HISTORY = 256 };
 
@@ -14,6 +15,7 @@ typedef struct Firing {
 
 typedef struct Rewriter {
   Application *application;
+  Watch *watch;
   Stage stage;
   Match match;
   Timeline timeline;
@@ -40,6 +42,16 @@ static inline void rewriter_cover_new_nodes(Rewriter *rewriter) {
 /* After match_start, fires the first rule that applies and changes something. It leaves `results`
  * and `match.effects` for the pass to put in the root's place. */
 bool rewriter_fire(Rewriter *rewriter);
+
+/* The same, from the start. */
+static inline bool rewriter_try(Rewriter *rewriter, Value node) {
+  if (rewriter->watch) return watch_try(rewriter->watch, rewriter, node);
+  return match_start(&rewriter->match, node) && rewriter_fire(rewriter);
+}
+
+/* Builds the result for the variant at hand. Returns NULL if it can take the root's place, else why
+ * not. */
+const char *rewriter_build(Rewriter *rewriter);
 
 /* Fails, naming the rules that have fired since one of them replaced `start`. */
 _Noreturn void rewriter_fail_loop(Rewriter *rewriter, Value start);

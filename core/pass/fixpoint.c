@@ -138,7 +138,7 @@ rewrite(Sweep *sweep, Value node, bool starts_with_constant, bool is_effect) {
   if (sweep->tracks_moments && !is_effect) timeline_note(&rewriter->timeline, node);
   if (rewriter->fired < sweep->limit) {
     if (starts_with_constant && fold_or_commute(sweep, node)) return;
-    if (match_start(&rewriter->match, node) && rewriter_fire(rewriter)) {
+    if (rewriter_try(rewriter, node)) {
       replace(sweep, node, rewriter->match.effects);
       return;
     }

@@ -36,6 +36,7 @@ void form_indexed_accesses(Function *function);
 typedef struct Application {
   rw_options options;
   uint64_t rewrites[STAGE_COUNT];
+  struct Watch *watch; /* pass/watch.h; NULL unless a rule is to be explained */
 } Application;
 
 /* Applies the rules of `combine` or `lower` until nothing changes. Returns whether anything did. */

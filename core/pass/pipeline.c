@@ -3,6 +3,7 @@
 #include "machine/machine.h"
 #include "match/scope.h"
 #include "pass/pass.h"
+#include "pass/watch.h"
 #include "picture/history.h"
 
 /* Each round needs the last to have removed a branch or a parameter, or to have made a call. */
@@ -48,6 +49,8 @@ void run_pipeline(Module *module, const rw_options *options) {
   Stage last = last_stage(module->engine);
   if (options->skip_from) last = MIN(last, (Stage)(options->skip_from - 1));
   if (module->engine->machine && last > STAGE_READ) machine_check_module(module);
+  if (options->explain)
+    application.watch = watch_new(module, options->explain, pool_scratch(&module->engine->context));
   module_set_recording(module, options->record);
 
   /* The stage that it has reached runs again, as other rules may have brought it there. */

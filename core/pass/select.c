@@ -25,13 +25,9 @@ typedef struct Selector {
   VEC(Task) tasks;
 } Selector;
 
-static const char *why_not(void *data) {
-  Selector *selector = data;
-  Rewriter *rewriter = &selector->rewriter;
-  bool is_built = match_build(&rewriter->match, rewriter->match.variant->form, rewriter->results);
-  rewriter_cover_new_nodes(rewriter);
-  const char *hazard = is_built ? timeline_hazard(&rewriter->timeline, &rewriter->match) : NULL;
-  return hazard ? hazard : is_built ? "its result is the node itself" : "its result declined";
+static const char *why_not(void *rewriter) {
+  const char *refusal = rewriter_build(rewriter);
+  return refusal ? refusal : "it matches when asked again, so one of its functions is not pure";
 }
 
 static _Noreturn void fail_to_select(Selector *selector, Value node) {
@@ -46,7 +42,7 @@ static _Noreturn void fail_to_select(Selector *selector, Value node) {
   write_value(&message, selector->graph, node, 3);
   if (engine->machine && type != TYPE_CHAIN && type != TYPE_GLUE && !type_is_legal(engine, type))
     text_format(&notes, "  no register of the target holds %s\n", type_name(engine, type));
-  if (!explain_nearest(&notes, match, node, NEAREST, why_not, selector))
+  if (!explain_nearest(&notes, match, node, NEAREST, why_not, &selector->rewriter))
     text_format(&notes, "  no select rule starts with %s",
                 op_name(engine, value_op(selector->graph, node)));
   fail_at_node(match->function, node, text_string(&message), text_string(&notes));
@@ -157,7 +153,7 @@ static void select_value(Selector *selector, Task task) {
     need(selector, rewriter->forward.at[task.value]);
     return;
   }
-  bool has_fired = match_start(&rewriter->match, task.value) && rewriter_fire(rewriter);
+  bool has_fired = rewriter_try(rewriter, task.value);
   if (selector->graph->nodes.count > first_new) adopt_new_nodes(selector, first_new);
   if (has_fired)
     replace(selector, task, rewriter->match.effects);

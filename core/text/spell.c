@@ -18,7 +18,7 @@ Numbering number_function(const Function *function, Pool *pool) {
   const Graph *graph = &function->graph;
   Numbering numbering = {graph, function_postorder(function, NULL, pool),
                          NEW_ARRAY(pool, uint32_t, graph->nodes.count),
-                         NEW_ARRAY(pool, uint32_t, function->blocks.count)};
+                         NEW_ARRAY(pool, uint32_t, function->blocks.count), .function = function};
   uint32_t count = 0;
   vec_each(node, &numbering.live)
     if (!node_is_inline(graph, *node)) numbering.nodes[*node] = ++count;

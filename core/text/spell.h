@@ -10,6 +10,7 @@ typedef struct Numbering {
   ValueList live;   /* in the order of function_postorder */
   uint32_t *nodes;  /* by id, from 1: first the nodes that get lines, then the inline ones */
   uint32_t *blocks; /* by id: the place in the function's order */
+  const Function *function;
 } Numbering;
 
 Numbering number_function(const Function *function, Pool *pool);

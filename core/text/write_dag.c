@@ -54,6 +54,7 @@ static void write_node_line(Text *out, const Numbering *numbering, Value node) {
     else
       write_plain_operand(out, numbering, operands.at[i]);
   }
+  write_lineage(out, numbering->function, node, " ; ", "");
   text_add_char(out, '\n');
 }
 

@@ -78,6 +78,8 @@ end
 ---@field max_rewrites integer? stop combining after so many
 ---@field on_rewrite fun(rule: rewrite.Rule, before: rewrite.Node, after: rewrite.Node?)?
 ---@field record boolean? keep each stage and rewrite, for `emit "html"`
+---@field explain string? the name of a rule to watch; see `Graph:explanation`
+---@field annotate boolean? "asm" and "dag" will say which rules made each instruction
 ---@field in_place boolean? change the graph itself, which must belong to these rules
 
 ---@class rewrite.Rules
@@ -93,8 +95,10 @@ function Rules:adopt(graph)
   return readers[graph] and readers[graph](self) or self:parse(graph:emit "dag")
 end
 
-local option_names =
-  { stop_after = true, max_rewrites = true, on_rewrite = true, record = true, in_place = true }
+local option_names = {
+  stop_after = true, max_rewrites = true, on_rewrite = true, record = true, explain = true,
+  annotate = true, in_place = true,
+}
 
 ---Takes a graph through the stages that it has not yet finished, and returns the new graph.
 ---@param graph rewrite.Graph
@@ -117,8 +121,25 @@ function Rules:apply(graph, options)
   local on_rewrite = options.on_rewrite
   core.advance(graph, options.stop_after, options.max_rewrites, on_rewrite and function(rule, ...)
     on_rewrite(self:rule(rule), ...)
-  end, options.record)
+  end, options.record, options.explain, options.annotate)
   return graph
+end
+
+---Applies the rules to a copy of the graph, and says how the rule of that name fared. A run that
+---fails, as when a node cannot be selected, is explained as far as it got.
+---@param graph rewrite.Graph
+---@param name string
+---@return rewrite.Explanation
+function Rules:explain(graph, name)
+  local copy <close> = self:adopt(graph)
+  local _, problem = pcall(self.apply, self, copy, { explain = name, in_place = true })
+  return copy:explanation() or error(problem, 0)
+end
+
+---Says how often each rule has fired since the rules were loaded.
+---@return rewrite.Coverage
+function Rules:coverage()
+  return require("rewrite.report").coverage(self)
 end
 
 ---Proves or refutes each rule: see docs/verify.md.
@@ -130,6 +151,12 @@ end
 
 ---@class rewrite.Graph
 local Graph = core.graph
+
+---How the rule that `apply` was told to explain fared on the way to this graph.
+---@return rewrite.Explanation?
+function Graph:explanation()
+  return require("rewrite.report").explanation(self)
+end
 
 ---Interprets the graph's only function, or `main`, and returns its results.
 ---@param ... number|string|boolean

@@ -46,7 +46,7 @@ end
 ---@param rule rewrite.Rule
 ---@return string
 function common.describe(rule)
-  return ("%s (%s%s)"):format(rule.name, rule.file, rule.line and ":" .. rule.line or "")
+  return require("rewrite.report").describe(rule)
 end
 
 return common

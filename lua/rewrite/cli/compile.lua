@@ -66,25 +66,39 @@ function compile.run(options)
     common.misuse(options.text and "give either -e or files, not both"
       or "no input; give a file, - or -e TEXT")
   end
+  if #options.rules == 0 and (options.explain or options.coverage) then
+    common.misuse "--explain and --coverage need --rules"
+  end
   local start = core.clock_ms()
   local rules = common.load_rules(options)
   local totals = (options.stats or options.stats_json)
     and require("rewrite.cli.stats").new(rules, core.clock_ms() - start)
   local form = choose_form(options, rules)
-  local outputs = choose_outputs(options, form)
+  local outputs, explanations = choose_outputs(options, form), {}
 
   ---@param index integer
   local function process(index)
     local graph <close> = options.text and rules:parse(options.text, "<expression>")
       or rules:read(options.inputs[index])
     if #options.rules > 0 then
-      rules:apply(graph, {
+      local is_applied, problem = pcall(rules.apply, rules, graph, {
         in_place = true,
+        explain = options.explain,
+        annotate = options.annotate,
         stop_after = options.stop_after,
         max_rewrites = options.max_rewrites,
         on_rewrite = options.trace and trace or nil,
         record = form == "html",
       })
+      local explanation = options.explain and graph:explanation()
+      if explanation then
+        explanation.input = options.inputs[index] or "<expression>"
+        explanations[#explanations + 1] = explanation
+        io.stderr:write(tostring(explanation))
+      end
+      if not is_applied then
+        error(problem, 0)
+      end
     end
     common.write(outputs[index], graph:emit(form))
     if totals then
@@ -100,11 +114,15 @@ function compile.run(options)
       status = 1
     end
   end
+  local coverage = options.coverage and rules:coverage() or nil
+  if coverage then
+    io.stderr:write(tostring(coverage))
+  end
   if totals and options.stats then
     io.stderr:write(totals:table())
   end
   if totals and options.stats_json then
-    common.write(options.stats_json, totals:json())
+    common.write(options.stats_json, totals:json(options.explain and explanations, coverage))
   end
   return status
 end

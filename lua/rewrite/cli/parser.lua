@@ -6,7 +6,7 @@ local parser = {}
 
 ---The commands besides the main job. Each is the module `rewrite.cli.NAME`, which has
 ---`define(command)` to add its options and `run(options)` to return its exit status.
-parser.commands = { "run", "verify", "export-c" }
+parser.commands = { "run", "verify", "lint", "export-c" }
 
 ---@param text string
 ---@return integer?
@@ -43,10 +43,13 @@ local function define_main_job(command)
     :choices { "asm", "dag", "expr", "json", "dot", "html" }
   parser.add_stage_option(command)
   command:flag("--trace", "Show each rewrite on standard error.")
+  command:option("--explain", "Say why a rule did not fire, where it came nearest."):argname "RULE"
+  command:flag("--coverage", "Count each rule's firings, and list those that never fired.")
+  command:flag("--annotate", "Add comments that name the rules that made each instruction.")
   command:option("--max-rewrites", "Stop combining after N rewrites."):argname "N"
     :convert(parser.count)
   command:flag("--stats", "Show times and counts on standard error.")
-  command:option("--stats-json", "Write them to a file."):argname "FILE"
+  command:option("--stats-json", "Write them, and any explanation and coverage, to a file."):argname "FILE"
   command:flag("--version", "Show the version and exit."):action(function()
     print("rewrite " .. version)
     os.exit(0)

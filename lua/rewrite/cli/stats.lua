@@ -43,10 +43,21 @@ function Totals:table()
   return table.concat(lines, "\n")
 end
 
+local KEY_ORDER = {
+  "ms", "rewrites", "inputs", "rules", "explanations", "coverage", "input", "rule", "name", "file",
+  "function", "line", "stage", "disabled", "root", "tried", "fired", "unfired", "matches_in_input",
+  "misses", "node", "reason", table.unpack(PHASES),
+}
+
+---@param explanations rewrite.Explanation[]?
+---@param coverage rewrite.Coverage?
 ---@return string
-function Totals:json()
-  local order = { "ms", "rewrites", "inputs", "rules", table.unpack(PHASES) }
-  return require("dkjson").encode(self, { indent = true, keyorder = order }) .. "\n"
+function Totals:json(explanations, coverage)
+  local all = {
+    ms = self.ms, rewrites = self.rewrites, inputs = self.inputs, rules = self.rules,
+    explanations = explanations, coverage = coverage,
+  }
+  return require("dkjson").encode(all, { indent = true, keyorder = KEY_ORDER }) .. "\n"
 end
 
 return Totals
