@@ -64,6 +64,8 @@ static void probe(Linter *linter, const Op *op, const Datum *target) {
   for (size_t i = 0; i < counts[1] * counts[2]; i++) {
     Type chosen[] = {TYPE_NONE, counts[1] > 1 ? usual_types[i / counts[2]] : TYPE_NONE,
                      counts[2] > 1 ? usual_types[i % counts[2]] : TYPE_NONE};
+    bool is_for_integers = op->id > OP_ATOMIC_SWAP && type_is(engine, chosen[2], KIND_FLOAT);
+    if (is_for_integers || (op->id == OP_BITCAST && chosen[1] == chosen[2])) continue;
     const char *input = probe_text(linter, op, chosen);
     if (!cannot_select(linter, input)) continue;
     text_format(&types, "%s%s%s%s", first ? ", " : "", type_name(engine, chosen[1]),

@@ -67,14 +67,14 @@ static bool have_same_shape(const Variant *a, const Variant *b) {
 }
 
 /* A tie is harmless if both ways lead to the same graph, or, for two rules that cover different
- * parts of the input, to code of the same cost. */
+ * parts of the input, if the winner's code costs no more. */
 static bool tie_matters(Linter *linter, const char *input, const Variant *a, const Variant *b) {
   Outcome first = outcome_of(linter, input, a);
   Outcome second = outcome_of(linter, input, b);
   bool is_selection = a->form->rule->stage == STAGE_SELECT;
   if (!first.text || !second.text) return is_selection && have_same_shape(a, b);
   if (!strcmp(first.text, second.text)) return false;
-  return !is_selection || first.cost != second.cost || have_same_shape(a, b);
+  return !is_selection || first.cost > second.cost || have_same_shape(a, b);
 }
 
 /* Whether the input reaches the stage as it is, and there the variant is the first to match. */

@@ -61,6 +61,7 @@ void lint_unused(Linter *linter) {
   vec_each(entry, &engine->rules->definitions) {
     const Definition *definition = *entry;
     if (!definition->scope || !definition->scope->number || !kind_of(engine, definition)) continue;
+    if (definition->record->line) continue; /* a multiclass makes whole families */
     /* A definition in a list mentions its own name. */
     if (map_get(&mentions.counts, definition->name).value <= !definition->record->key)
       report(linter, definition->record, kind_of(engine, definition),

@@ -46,7 +46,7 @@ static void write_constant(Writer *writer, const Spot *spot) {
   writer->has_choices = true;
   for (int i = 0; i < DRAWS; i++) {
     int64_t value = draw_constant(writer);
-    bool is_accepted = true;
+    bool is_accepted = value < -1 || value > 1 || i > DRAWS / 2; /* those make poor examples */
     vec_each(immediate, &spot->immediates)
       is_accepted = is_accepted && immediate_accepts(writer->linter->engine, *immediate, value);
     if (!is_accepted) continue;

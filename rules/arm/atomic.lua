@@ -16,6 +16,7 @@ return {
   include = { "../generic/legalize.lua", "../../targets/arm/atomic.lua" },
 
   lower = {
+    rw.import("../generic/float.lua").atomics,
     updates,
     { name = "atomic_load-long", "(i64 (atomic_load<mem=i64> $p))", "(build_pair (ATOMIC_LOAD_64:$v $p) $v:1)" },
     { name = "atomic_store-long", "(atomic_store<mem=i64> i64:$v $p)", "(ATOMIC_STORE_64 (low_half $v) (high_half $v) $p)" },

@@ -3,10 +3,11 @@ local rw = require "rewrite"
 
 -- Either arm of a select can be the one that a conditional instruction computes. That pays only if nothing else needs it.
 local conditional = rw.multiclass {
-  params = { "arm", "instruction", "operands", "condition" },
+  params = { "arm", "instruction", "operands", "condition", "if_false_priority" },
   when = "<condition>",
   { name = "-if-true", "(select (holds condition_code:$cc $flags) <arm> i32:$old)", "(<instruction> $old <operands> $cc $flags)" },
-  { name = "-if-false", "(select (holds condition_code:$cc $flags) i32:$old <arm>)", "(<instruction> $old <operands> {cc ~ 1} $flags)" },
+  { name = "-if-false", "(select (holds condition_code:$cc $flags) i32:$old <arm>)", "(<instruction> $old <operands> {cc ~ 1} $flags)",
+    priority = "<if_false_priority>" },
 }
 local ALONE = "one_use(arm)"
 local OF_REGISTERS = "one_use(arm) and not is_constant(b)"
@@ -37,9 +38,9 @@ return {
 
     { name = "select", "(select (holds condition_code:$cc $flags) i32:$a $b)", "(MOVCCr $b $a $cc $flags)" },
     conditional("mov-constant", "so_imm:$b", "MOVCCi", "$b"),
-    conditional("mov-halfword", "imm0_65535:$b", "MOVCCi16", "$b"),
+    conditional("mov-halfword", "imm0_65535:$b", "MOVCCi16", "$b", "not so_imm(b)"),
     conditional("mvn-constant", "imm:$b", "MVNCCi", "{~b}", "so_imm(~b)"),
-    conditional("shift", "(so_reg_imm:$arm $x $kind $n)", "MOVCCsi", "$x $kind $n", ALONE),
+    conditional("shift", "(so_reg_imm:$arm $x $kind $n)", "MOVCCsi", "$x $kind $n", ALONE, -1),
     conditional("add-constant", "(add:$arm $a so_imm:$b)", "ADDCCri", "$a $b", ALONE),
     conditional("sub-constant", "(add:$arm $a imm:$b)", "SUBCCri", "$a {-b}", ALONE .. " and so_imm(-b)"),
     conditional("rsb-constant", "(sub:$arm so_imm:$b $a)", "RSBCCri", "$a $b", ALONE),

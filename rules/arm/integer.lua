@@ -63,7 +63,7 @@ return {
 
     -- Factors next to a power of two, alone or times another.
     { name = "mul-by-add", "(mul i32:$x imm:$c)", "(ADDrsi $x $x LSL {log2(c - 1)})", when = "c > 2 and is_pow2(c - 1)" },
-    { name = "mul-by-rsb", "(mul i32:$x imm:$c)", "(RSBrsi $x $x LSL {log2(c + 1)})", when = "c > 2 and is_pow2(c + 1)" },
+    { name = "mul-by-rsb", "(mul i32:$x imm:$c)", "(RSBrsi $x $x LSL {log2(c + 1)})", when = "c > 3 and is_pow2(c + 1)" },
     { name = "mul-by-sub", "(mul i32:$x imm:$c)", "(SUBrsi $x $x LSL {log2(1 - c)})", when = "c < 0 and is_pow2(1 - c)" },
     remainder("srem", "s", "SDIVREM_CALL"), remainder("urem", "u", "UDIVREM_CALL"),
 
@@ -71,13 +71,13 @@ return {
     { name = "ubfx", "(and (srl i32:$x imm1_31:$lsb) low_mask:$m)", "(UBFX $x $lsb {ones(m)})", when = "lsb + ones(m) < 32" },
     { name = "ubfx-of-sra", "(and (sra i32:$x imm1_31:$lsb) low_mask:$m)", "(UBFX $x $lsb {ones(m)})", when = "lsb + ones(m) < 32" },
     { name = "field-at-top", "(and (shift_right i32:$x imm1_31:$lsb) low_mask:$m)", "(MOVsi $x LSR $lsb)", when = "lsb + ones(m) == 32" },
-    { name = "ubfx-at-bottom", "(and i32:$x low_mask:$m)", "(UBFX $x 0 {ones(m)})", priority = -1 },
+    { name = "ubfx-at-bottom", "(and i32:$x low_mask:$m)", "(UBFX $x 0 {ones(m)})", when = "not so_imm(~m)", priority = -1 },
     { name = "ubfx-of-mask", "(srl (and i32:$x field_mask:$m) imm1_31:$n)", "(UBFX $x $n {ones(m) + ctz(m) - n})",
       when = "n >= ctz(m) and n < ones(m) + ctz(m)" },
     { name = "ubfx-of-shifts", "(srl (shl i32:$x imm1_31:$up) imm1_31:$down)", "(UBFX $x {down - up} {32 - down})", when = "down >= up" },
     { name = "sbfx-of-shifts", "(sra (shl i32:$x imm1_31:$up) imm1_31:$down)", "(SBFX $x {down - up} {32 - down})", when = "down >= up" },
     { name = "sbfx", "(sext_inreg (shift_right i32:$x imm1_31:$lsb) vt:$t)", "(SBFX $x $lsb {width(t)})", when = "lsb + width(t) <= 32" },
-    { name = "bfc", "(and i32:$x hole_mask:$m)", "(BFC $x {ctz(~m)} {ones(~m)})", priority = -1 },
+    { name = "bfc", "(and i32:$x hole_mask:$m)", "(BFC $x {ctz(~m)} {ones(~m)})", when = "not so_imm(~m)", priority = -1 },
     { name = "bfi", "(or (and i32:$old hole_mask:$hole) (and (shl $x imm1_31:$lsb) imm:$m))", "(BFI $old $x $lsb {ones(m)})",
       when = "m == ~hole and ctz(m) == lsb" },
     { name = "bfi-in-place", "(or (and:$kept i32:$old hole_mask:$hole) (and:$field $x imm:$m))",

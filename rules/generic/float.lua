@@ -26,6 +26,13 @@ return {
     { name = "fabs-soft", "(fabs float:$x)", "(bitcast (and " .. BITS .. " (not " .. SIGN .. ")))" },
   }),
 
+  -- Atomic instructions work on integer registers.
+  atomics = {
+    { name = "atomic_load-float", "(float (atomic_load $p))", "(bitcast (int<{width(root)}> (atomic_load $p)))" },
+    { name = "atomic_store-float", "(atomic_store float:$x $p)", "(atomic_store " .. BITS .. " $p)" },
+    { name = "atomic_swap-float", "(atomic_swap $p float:$x)", "(bitcast (atomic_swap $p " .. BITS .. "))" },
+  },
+
   -- The target converts between f16 and f32, and from f64 to f16.
   half_by_single = {
     widened("fadd"), widened("fsub"), widened("fmul"), widened("fdiv"),

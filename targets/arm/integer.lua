@@ -10,14 +10,17 @@ local function with_second_operand(form)
   }
 end
 
-local arithmetic = rw.multiclass {
-  params = { "mnemonic", "op" },
-  outs = "GPR:$rd",
-  with_second_operand(function(name, operand, text)
-    return { name, ins = "GPR:$rn " .. operand, asm = "<mnemonic>${s}${cond} $rd, $rn, " .. text,
-      pattern = ("(set GPR:$rd (<op> GPR:$rn %s))"):format(operand) }
-  end),
-}
+-- A form that `idle` names has no pattern: another instruction, or folding, always does its work.
+local function arithmetic(name, mnemonic, op, idle)
+  return rw.multiclass {
+    outs = "GPR:$rd",
+    with_second_operand(function(form, operand, text)
+      return { form, ins = "GPR:$rn " .. operand, asm = mnemonic .. "${s}${cond} $rd, $rn, " .. text, means = ("(%s $rn $b)"):format(op),
+        pattern = form ~= idle and ("(set GPR:$rd (%s GPR:$rn %s))"):format(op, operand) or nil,
+        priority = name .. form == "RSBrsi" and -2 or nil } -- of two shifted operands, SUB takes its own
+    end),
+  }(name)
+end
 
 local comparison = rw.multiclass {
   params = { "mnemonic", "op" },
@@ -92,8 +95,9 @@ return {
   },
 
   instructions = {
-    arithmetic("ADD", "add", "add"), arithmetic("SUB", "sub", "sub"), arithmetic("RSB", "rsb", "reverse_sub"),
-    arithmetic("AND", "and", "and"), arithmetic("ORR", "orr", "or"), arithmetic("EOR", "eor", "xor"), arithmetic("BIC", "bic", "and_not"),
+    arithmetic("ADD", "add", "add"), arithmetic("SUB", "sub", "sub"), arithmetic("RSB", "rsb", "reverse_sub", "rr"),
+    arithmetic("AND", "and", "and"), arithmetic("ORR", "orr", "or"), arithmetic("EOR", "eor", "xor"),
+    arithmetic("BIC", "bic", "and_not", "ri"),
 
     comparison("CMP", "cmp", "ARMISD::CMP"), comparison("TST", "tst", "test_and"), comparison("TEQ", "teq", "test_xor"),
     { "CMNri", outs = "CCR:$flags", ins = "GPR:$rn so_imm:$b", asm = "cmn $rn, #$b",
@@ -106,7 +110,8 @@ return {
     rw.let({ outs = "GPR:$rd" }, {
       { "MOVr", ins = "GPR:$rm", asm = "mov${s}${cond} $rd, $rm", pattern = "(set GPR:$rd (freeze GPR:$rm))", copies = "all" },
       { "MOVi", ins = "so_imm:$c", asm = "mov${cond} $rd, #$c", pattern = "(set GPR:$rd so_imm:$c)" },
-      { "MOVi16", ins = "imm0_65535:$c", asm = "movw${cond} $rd, #$c", pattern = "(set GPR:$rd imm0_65535:$c)" },
+      { "MOVi16", ins = "imm0_65535:$c", asm = "movw${cond} $rd, #$c", pattern = "(set GPR:$rd imm0_65535:$c)",
+        when = "not so_imm(c)" },
       { "MOVTi16", ins = "GPR:$low imm0_65535:$c", asm = "movt${cond} $rd, #$c", tied = { rd = "low" },
         means = "(or (and $low 65535) (shl $c 16))" },
       { "MOVi32imm", ins = "imm:$c", pattern = "(set GPR:$rd imm:$c)", cost = 2,
