@@ -103,7 +103,7 @@ typedef struct Op {
 
   const struct Instruction *instruction; /* match/definition.h; NULL for other operators */
   const struct Form *meaning;            /* see dag/meaning.h; NULL if none was given */
-  /* Exported rules leave an instruction, or the meaning of a generic operator, to be compiled from
+  /* The meaning of a generic operator, or an instruction of exported rules, is compiled from
    * this when it is first needed. Looking the instruction up does that, and so does op_meaning. */
   const struct Datum *deferred;
 } Op;

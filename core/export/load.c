@@ -2,7 +2,6 @@
 #include "match/load.h"
 
 #include "export/export.h"
-#include "machine/machine.h"
 
 #define SAME_PLACE(ours, theirs)                                                                   \
   (offsetof(Node, ours) == offsetof(rw_node, theirs) &&                                            \
@@ -183,25 +182,7 @@ uint32_t rw_node_attribute_number(const rw_search *s, uint32_t node, uint32_t in
   return attr < numbers->count ? numbers->at[attr] : 0;
 }
 
-/* Operators and rules */
-
-static void finish_op(Engine *engine, Op *op) {
-  RuleSet *rules = engine->rules;
-  const Datum *source = op->deferred;
-  bool was_loaded = rules->is_loaded;
-  rules->is_loaded = false; /* and stays so if memory runs out with the operator half made */
-  op->deferred = NULL;
-  Elaborator elaborator;
-  elaborator_init(&elaborator, engine, &engine->pool, pool_scratch(&engine->context));
-  if (op->instruction) {
-    compile_instruction(&elaborator, op->instruction->definition);
-    if (engine->machine) machine_add_instruction(engine->machine, op);
-  } else {
-    compile_op_meaning(&elaborator, rules->scopes.at[0], op, source);
-  }
-  pool_free(elaborator.scratch);
-  rules->is_loaded = was_loaded;
-}
+/* Rules */
 
 uint64_t variant_shape(const Variant *variant) {
   const Form *form = variant->form;
@@ -324,7 +305,6 @@ void load_export(Engine *engine, const rw_export *from) {
                          engine,
                          from,
                          NEW_ARRAY(&engine->pool, Symbol, from->string_count)};
-  engine->finish_op = finish_op;
   declare_types(importer);
   RuleFile *files = NEW_ARRAY(pool_scratch(&engine->context), RuleFile, from->file_count);
   for (uint32_t i = 0; i < from->file_count; i++) files[i] = read_file(importer, &from->files[i]);

@@ -309,17 +309,42 @@ static void compile_aliases(Loader *loader, const Scope *scope) {
   vec_each(record, &records) add_alias(loader->engine, scope, *record);
 }
 
-static void load_generic_meanings(Loader *loader, const Datum *meanings) {
+static const Scope *generic_scope(Engine *engine) {
+  Scope *scope = pool_copy(&engine->pool, engine->rules->scopes.at[0], sizeof *scope);
+  scope->is_generic = true;
+  return scope;
+}
+
+static void finish_instruction(Elaborator *elaborator, Op *op) {
+  Engine *engine = elaborator->engine;
+  bool was_loaded = engine->rules->is_loaded;
+  engine->rules->is_loaded = false; /* and stays so if memory runs out half way */
+  op->deferred = NULL;
+  compile_instruction(elaborator, op->instruction->definition);
+  if (engine->machine) machine_add_instruction(engine->machine, op);
+  engine->rules->is_loaded = was_loaded;
+}
+
+static void finish_op(Engine *engine, Op *op) {
+  Elaborator elaborator;
+  elaborator_init(&elaborator, engine, &engine->pool, pool_scratch(&engine->context));
+  if (op->instruction)
+    finish_instruction(&elaborator, op);
+  else
+    compile_op_meaning(&elaborator, generic_scope(engine), op, op->deferred);
+  op->deferred = NULL;
+  pool_free(elaborator.scratch);
+}
+
+static void defer_generic_meanings(Loader *loader, const Datum *meanings) {
   Engine *engine = loader->engine;
+  const Scope *scope = generic_scope(engine);
+  engine->finish_op = finish_op;
   datum_each_field(means, meanings) {
-    const Definition *definition = scope_find(engine, NULL, intern(engine, means->key));
+    const Definition *definition = scope_find(engine, scope, intern(engine, means->key));
     if (!definition || definition->kind != DEFINES_OP)
       datum_fail(means, "this is no generic operator");
-    Op *op = engine->ops.at[definition->index];
-    if (is_export(loader))
-      op->deferred = means;
-    else
-      compile_op_meaning(&loader->elaborator, loader->rules->scopes.at[0], op, means);
+    engine->ops.at[definition->index]->deferred = means;
   }
 }
 
@@ -355,7 +380,7 @@ void rules_load(Engine *engine, Host *host, const RuleFile *files, uint32_t coun
   for (uint32_t i = 0; i < count; i++) declare_file(&loader, add_scope(&loader, &files[i]));
   vec_each(definition, &rules->definitions)
     compile_operand_definition(&loader, (Definition *)*definition);
-  load_generic_meanings(&loader, meanings);
+  defer_generic_meanings(&loader, meanings);
   vec_each(definition, &rules->definitions) compile_op_definition(&loader, *definition);
   if (is_export(&loader))
     host->supply(host);

@@ -47,6 +47,7 @@ Definition *scope_define(Engine *engine, DefinitionKind kind, Symbol name, const
 
 static bool sees(const Scope *scope, const Definition *definition) {
   const Scope *home = definition->scope;
+  if (!home && scope && scope->is_generic) return definition->index < GENERIC_OP_COUNT;
   return !home || (scope && home->number <= scope->number && scope->sees[home->number]);
 }
 

@@ -11,6 +11,7 @@ typedef struct Scope {
   uint32_t number;
   const Datum *table;
   const bool *sees; /* by number, up to its own */
+  bool is_generic;  /* that of the generic meanings, which a host's operators must not change */
 } Scope;
 
 /* A body of a fragment, or an alternative of a complex pattern. */

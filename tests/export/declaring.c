@@ -1,4 +1,5 @@
-/* A host with an operator and a predicate of its own. With EXPORT it exports rules that use them.
+/* A host with a predicate and an operator of its own, whose name the generic meanings use too.
+ * With EXPORT it exports rules that use them.
  * Otherwise it is linked with that export, and fails each allocation in turn while it uses it. */
 #include <rewrite.h>
 #include <stdio.h>
@@ -11,7 +12,7 @@ static bool is_argument(void *data, const rw_value *arguments) {
 }
 
 static bool declare(rw_engine *engine) {
-  return rw_declare_op(engine, "doubled", "T:int -> T", 0, NULL) &&
+  return rw_declare_op(engine, "twice", "T:int -> T", 0, NULL) &&
          rw_declare_predicate(engine, "is_argument", 1, is_argument, NULL);
 }
 
@@ -20,7 +21,7 @@ static bool declare(rw_engine *engine) {
 int main(void) {
   static const char rules[] =
       "return { ops = { half = { 'T -> T' } },"
-      "  combine = { { '(half (doubled $x))', '$x', when = 'is_argument(x)' } },"
+      "  combine = { { '(half (twice $x))', '$x', when = 'is_argument(x)' } },"
       "  classes = { R = { types = 'i32' } },"
       "  instructions = { { 'NEG', pattern = '(set R:$d (sub 0 R:$a))' } } }";
   rw_engine *engine = rw_engine_new(NULL, NULL);
@@ -49,7 +50,7 @@ static void *allocate(void *data, void *block, size_t size) {
 }
 
 static char *compile(rw_engine *engine) {
-  static const char input[] = "(ineg (half (doubled $a)))";
+  static const char input[] = "(sub (mulhs 0 1) (half (twice $a)))";
   rw_graph *graph = rw_graph_parse(engine, "input", input, strlen(input));
   char *text = graph && rw_graph_apply(graph, NULL) ? rw_graph_emit(graph, "expr", NULL) : NULL;
   rw_graph_free(graph);

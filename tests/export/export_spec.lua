@@ -91,7 +91,7 @@ describe("an export", function()
     local folder, source = shell.tempdir(), shell.root .. "/tests/export/declaring.c"
     hosts.cc(folder, "-DEXPORT", source, "-o", "export", "-L", shell.build, "-lrewrite", "-Wl,-rpath," .. shell.build)
     shell.write(folder .. "/matcher.c", shell.check { folder .. "/export" })
-    assert.matches("^error: the exported rules do not fit this engine at the operator 'doubled'.*%(NEG %$a%)",
+    assert.matches("^error: the exported rules do not fit this engine at the operator 'twice'.*%(NEG %$a%)",
       shell.check { hosts.link(folder, "host", source, "matcher.c") })
   end)
 end)

@@ -33,7 +33,7 @@ describe("a page", function()
     assert.same({ "glue", "value" }, f.select.wires)
 
     assert.same({ { "mul" }, { "shl" } }, { f.rewrites[1].before, f.rewrites[1].after })
-    assert.matches("simplify.lua:%d+$", f.rewrites[1].place)
+    assert.matches("^rules/.*%.lua:%d+$", f.rewrites[1].place)
     assert.matches("lsl #2", f.assembly.text)
   end)
 
