@@ -33,11 +33,13 @@ objects_of = $(patsubst %.c,$(BUILD)/%.o,$(sort $(wildcard $1)))
 ALL_OBJECTS := $(call objects_of,core/*/*.c)
 MAIN := $(BUILD)/core/bind/main.o
 READER := $(call objects_of,core/llvm/*.c)
+PROMPT := $(call objects_of,core/prompt/*.c)
 BINDING := $(filter-out $(MAIN),$(call objects_of,core/bind/*.c))
-CORE := $(filter-out $(MAIN) $(READER) $(BINDING),$(ALL_OBJECTS))
+CORE := $(filter-out $(MAIN) $(READER) $(PROMPT) $(BINDING),$(ALL_OBJECTS))
 UNIT_TESTS := $(basename $(call objects_of,tests/unit/*.c))
 
 MODULE := $(BUILD)/rewrite-lua/rewrite/core.so
+PROMPT_PLUGIN := $(BUILD)/rewrite-prompt.so
 LLVM_PLUGIN := $(if $(LLVM_CONFIG),$(BUILD)/rewrite-llvm.so)
 ARCHIVES := $(BUILD)/librewrite.a $(BUILD)/librewrite-core.a
 LIBRARIES := $(BUILD)/librewrite.so $(ARCHIVES)
@@ -49,7 +51,7 @@ LINK = $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--gc-sections -o $@ $^
 link_shared = echo '{ global: $1; local: *; };' | $(LINK) -shared -Wl,--version-script=/dev/stdin
 
 .PHONY: all objects clean
-all: $(BUILD)/rewrite $(MODULE) $(LIBRARIES) $(LLVM_PLUGIN)
+all: $(BUILD)/rewrite $(MODULE) $(LIBRARIES) $(PROMPT_PLUGIN) $(LLVM_PLUGIN)
 objects: $(filter-out $(if $(LLVM_CONFIG),,$(READER)),$(ALL_OBJECTS))
 
 # Lua is linked in, which starts and runs faster, and exported for the C modules that it loads.
@@ -73,6 +75,10 @@ $(ARCHIVES): $(CORE)
 	$(LD) -r -o $(@:.a=.o) $^
 	$(OBJCOPY) --wildcard --keep-global-symbol='rw_*' $(@:.a=.o)
 	$(AR) rcs $@ $(@:.a=.o)
+
+# Only the REPL loads this, and with it libedit.
+$(PROMPT_PLUGIN): $(PROMPT)
+	$(call link_shared,luaopen_rewrite_prompt) -ledit
 
 $(BUILD)/rewrite-llvm.so: $(READER) $(call objects_of,core/base/*.c core/dag/*.c)
 	$(call link_shared,rw_llvm_*) $(shell $(LLVM_CONFIG) --link-shared --ldflags --libs) -lm
@@ -149,7 +155,7 @@ install: all $(DESCRIPTIONS)
 	install -Dm644 $(BUILD)/$(SONAME) $(ARCHIVES) -t "$(DEST)/lib"
 	ln -sf $(SONAME) "$(DEST)/lib/librewrite.so"
 	install -Dm644 $(MODULE) -t "$(DEST)/lib/lua/5.4/rewrite"
-	$(if $(LLVM_PLUGIN),install -Dm644 $(LLVM_PLUGIN) -t "$(DEST)/lib/rewrite")
+	install -Dm644 $(PROMPT_PLUGIN) $(LLVM_PLUGIN) -t "$(DEST)/lib/rewrite"
 	$(call install_lua,lua,$(DEST)/share/lua/5.4)
 	$(call install_lua,rules targets,$(DEST)/share/rewrite)
 	install -Dm644 $(BUILD)/rewrite.man "$(MANUAL)"

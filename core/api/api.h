@@ -13,10 +13,14 @@
 #define API_END(engine) guard_leave(&(engine)->context)
 
 #define NO_VALUE ((rw_value){0})
+/* No value, for the reason that rw_error gives. */
+#define FAILED_VALUE ((rw_value){NULL, UINT32_MAX})
 
 /* Fails if loading rules into the engine has failed. */
 void require_sound_engine(Engine *engine);
-/* Fails unless the graph is whole: nothing has failed on it, and each function has returned. */
+/* Fails if applying rules to the graph has failed. */
+void require_unbroken_graph(const Module *module);
+/* Also fails if rules are being applied to it, or a function has yet to return. */
 void require_sound_graph(const Module *module);
 
 /* Copies text into memory that rw_text_free takes. */
@@ -24,6 +28,8 @@ char *text_export(Engine *engine, Text *text);
 /* Adds the graph in the form of that name. */
 void graph_write(Module *module, const char *form, Text *out);
 
+/* As patterns spell it. It lives as long as the engine. */
+const char *attribute_spelling(Engine *engine, Attr attribute);
 /* Returns 0 if the node has no such attribute. */
 Attr value_attribute(rw_value value, const char *name);
 /* rw_make, for operands that may be integers. */

@@ -23,7 +23,7 @@ void rw_engine_free(rw_engine *engine) {
 }
 
 const char *rw_error(const rw_engine *engine) {
-  return context_message(&engine->context);
+  return context_message(engine ? &engine->context : &(Context){0});
 }
 
 void require_sound_engine(Engine *engine) {
@@ -53,7 +53,8 @@ bool rw_declare_op(rw_engine *engine, const char *name, const char *signature, u
     fail(&engine->context, "an operator needs a name, and only the properties RW_...");
   Op *op = op_new(engine, intern(engine, name), properties);
   size_t offset;
-  const char *fault = op_parse_signature(engine, op, signature, &offset);
+  const char *fault =
+      op_parse_signature(engine, op, symbol_text(engine, intern(engine, signature)), &offset);
   if (!fault) fault = op_settle_properties(op);
   if (fault)
     fail_at(&engine->context, &(Source){name, signature, strlen(signature)}, offset, "%s", fault);

@@ -97,10 +97,15 @@ rw_graph *rw_graph_new(rw_engine *engine) {
   return publish(module_new(engine));
 }
 
-void require_sound_graph(const Module *module) {
+void require_unbroken_graph(const Module *module) {
   Engine *engine = module->engine;
   require_sound_engine(engine);
   if (module->is_broken) fail(&engine->context, "the graph was left half rewritten by an error");
+}
+
+void require_sound_graph(const Module *module) {
+  Engine *engine = module->engine;
+  require_unbroken_graph(module);
   if (module->is_busy) fail(&engine->context, "the graph is being rewritten");
   vec_each(function, &module->functions)
     if ((*function)->is_open)
@@ -108,6 +113,7 @@ void require_sound_graph(const Module *module) {
 }
 
 rw_graph *rw_graph_copy(const rw_graph *graph) {
+  if (!graph) return NULL;
   API_BEGIN(graph->engine, NULL);
   require_sound_graph(graph);
   return publish(module_copy(graph));
@@ -132,6 +138,7 @@ static void run_job(void *argument) {
 }
 
 bool rw_graph_apply(rw_graph *graph, const rw_options *options) {
+  if (!graph) return false;
   API_BEGIN(graph->engine, false);
   require_sound_graph(graph);
   API_END(graph->engine);
@@ -200,6 +207,7 @@ void graph_write(Module *module, const char *form, Text *out) {
 }
 
 char *rw_graph_emit(rw_graph *graph, const char *form, size_t *length) {
+  if (!graph) return NULL;
   Engine *engine = graph->engine;
   API_BEGIN(engine, NULL);
   Text text = {.pool = pool_scratch(&engine->context)};

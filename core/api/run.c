@@ -13,6 +13,7 @@ static bool is_interrupted(void *host) {
 }
 
 char *rw_graph_run(const rw_graph *graph, rw_run *run) {
+  if (!graph) return NULL;
   Engine *engine = graph->engine;
   API_BEGIN(engine, NULL);
   require_sound_graph(graph);

@@ -37,9 +37,9 @@ static Type type_named(Engine *engine, const char *name) {
 }
 
 rw_value rw_make_argument(rw_function *function, const char *type) {
-  if (!function) return NO_VALUE;
+  if (!function) return FAILED_VALUE;
   Engine *engine = function->graph.engine;
-  API_BEGIN(engine, NO_VALUE);
+  API_BEGIN(engine, FAILED_VALUE);
   require_open(function);
   Parameter parameter = {type_named(engine, type)};
   vec_push(function->graph.pool, &function->new_arguments, parameter);
@@ -50,9 +50,9 @@ rw_value rw_make_argument(rw_function *function, const char *type) {
 }
 
 rw_value rw_make_constant(rw_function *function, const char *type, int64_t value) {
-  if (!function) return NO_VALUE;
+  if (!function) return FAILED_VALUE;
   Engine *engine = function->graph.engine;
-  API_BEGIN(engine, NO_VALUE);
+  API_BEGIN(engine, FAILED_VALUE);
   require_growing(function);
   Type found = type_named(engine, type);
   if (!type_is(engine, found, KIND_INT | KIND_FLOAT))
@@ -64,7 +64,7 @@ rw_value rw_make_constant(rw_function *function, const char *type, int64_t value
 
 static Value own_value(const Function *function, rw_value value) {
   Context *context = &function->graph.engine->context;
-  if (!value.function && context->message) fail_again(context);
+  if (!value.function && value.id == FAILED_VALUE.id) fail_again(context);
   if (value.function != function || !value.id || value.id >= function->graph.nodes.count)
     fail(context, "an operand is not a value of function '%s'", rw_function_name(function));
   if (!graph_at(&function->graph, value.id)->result_count)
@@ -74,7 +74,7 @@ static Value own_value(const Function *function, rw_value value) {
 
 rw_value function_make(Function *function, Template template) {
   Graph *graph = &function->graph;
-  API_BEGIN(graph->engine, NO_VALUE);
+  API_BEGIN(graph->engine, FAILED_VALUE);
   require_growing(function);
   for (uint32_t i = 0; i < template.count; i++)
     if (template.operands[i].node)
@@ -93,9 +93,9 @@ rw_value function_make(Function *function, Template template) {
 
 rw_value rw_make(rw_function *function, const char *op, const char *type, const rw_value *operands,
                  size_t count) {
-  if (!function) return NO_VALUE;
+  if (!function) return FAILED_VALUE;
   Engine *engine = function->graph.engine;
-  API_BEGIN(engine, NO_VALUE);
+  API_BEGIN(engine, FAILED_VALUE);
   HostValue *nodes = NEW_ARRAY(pool_scratch(&engine->context), HostValue, count);
   for (size_t i = 0; i < count; i++) nodes[i].node = own_value(function, operands[i]);
   rw_value value = function_make(function, (Template){op, type, nodes, (uint32_t)count});
@@ -132,9 +132,10 @@ const char *rw_function_name(const rw_function *function) {
 }
 
 bool rw_function_walk(rw_function *function, bool (*visit)(void *data, rw_value node), void *data) {
+  if (!function) return false;
   Engine *engine = function->graph.engine;
   API_BEGIN(engine, false);
-  if (function->module->is_broken) require_sound_graph(function->module);
+  require_unbroken_graph(function->module);
   ValueList nodes = function_postorder(function, NULL, pool_scratch(&engine->context));
   vec_each(node, &nodes)
     if (!visit(data, (rw_value){function, *node})) break;
@@ -151,40 +152,60 @@ static Value node_of(rw_value value) {
 }
 
 const char *rw_value_op(rw_value value) {
+  if (!value.function) return NULL;
   return op_name(graph_of(value)->engine, value_op(graph_of(value), node_of(value)));
 }
 
 const char *rw_value_type(rw_value value) {
+  if (!value.function) return NULL;
   return type_name(graph_of(value)->engine, value_type(graph_of(value), value.id));
 }
 
 size_t rw_value_operand_count(rw_value value) {
-  return node_operands(graph_of(value), node_of(value)).count;
+  return value.function ? node_operands(graph_of(value), node_of(value)).count : 0;
 }
 
 rw_value rw_value_operand(rw_value value, size_t index) {
+  if (!value.function) return value;
   if (index >= rw_value_operand_count(value)) return NO_VALUE;
   return (rw_value){value.function, node_operand(graph_of(value), node_of(value), (uint32_t)index)};
 }
 
 size_t rw_value_index(rw_value value) {
-  return value.id - node_of(value);
+  return value.function ? value.id - node_of(value) : 0;
 }
 
 size_t rw_value_result_count(rw_value value) {
-  return graph_at(graph_of(value), node_of(value))->result_count;
+  return value.function ? graph_at(graph_of(value), node_of(value))->result_count : 0;
 }
 
 rw_value rw_value_result(rw_value value, size_t index) {
-  if (!value.function || index >= rw_value_result_count(value)) return NO_VALUE;
+  if (!value.function) return value;
+  if (index >= rw_value_result_count(value)) return NO_VALUE;
   return (rw_value){value.function, node_of(value) + (Value)index};
 }
 
 bool rw_value_integer(rw_value value, int64_t *integer) {
+  if (!value.function) return false;
   const Graph *graph = graph_of(value);
   *integer = node_integer(graph, value.id);
   return value_op_info(graph, value.id)->properties & OP_LEAF &&
          attr_info(graph->engine, graph_at(graph, value.id)->attrs).kind != ATTR_WORDS;
+}
+
+bool rw_value_has_flag(rw_value value, const char *name) {
+  for (unsigned i = 0; value.function && i < NAMED_FLAG_COUNT; i++)
+    if (!strcmp(flag_name(i), name))
+      return graph_at(graph_of(value), node_of(value))->flags >> i & 1;
+  return false;
+}
+
+const char *attribute_spelling(Engine *engine, Attr attribute) {
+  Text text = {.pool = pool_scratch(&engine->context)};
+  write_attr(&text, engine, attribute);
+  Symbol spelling = intern(engine, text_string(&text));
+  pool_free(text.pool);
+  return symbol_text(engine, spelling);
 }
 
 Attr value_attribute(rw_value value, const char *name) {
@@ -197,17 +218,16 @@ Attr value_attribute(rw_value value, const char *name) {
 }
 
 const char *rw_value_attribute(rw_value value, const char *name) {
+  if (!value.function || !value_attribute(value, name)) return NULL;
   Engine *engine = graph_of(value)->engine;
-  if (!value_attribute(value, name)) return NULL;
   API_BEGIN(engine, NULL);
-  Text text = {.pool = pool_scratch(&engine->context)};
-  write_attr(&text, engine, value_attribute(value, name));
-  Symbol spelling = intern_bytes(engine, text.bytes, text.length);
+  const char *spelling = attribute_spelling(engine, value_attribute(value, name));
   API_END(engine);
-  return symbol_text(engine, spelling);
+  return spelling;
 }
 
 char *rw_value_text(rw_value value, unsigned depth) {
+  if (!value.function) return NULL;
   Engine *engine = graph_of(value)->engine;
   API_BEGIN(engine, NULL);
   Text text = {.pool = pool_scratch(&engine->context)};

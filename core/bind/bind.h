@@ -9,12 +9,17 @@
 #include <lua.h>
 
 #include "api/api.h"
+#include "bind/interrupt.h"
 #include "match/match.h"
 
 #define RULES_TYPE "rewrite.rules"
 #define GRAPH_TYPE "rewrite.graph"
 #define FUNCTION_TYPE "rewrite.function"
 #define NODE_TYPE "rewrite.node"
+/* These are tables. */
+#define RULE_TYPE "rewrite.rule"
+#define DEFINITION_TYPE "rewrite.definition"
+#define STATS_TYPE "rewrite.stats"
 
 typedef struct LuaHost {
   Host host;
@@ -23,16 +28,18 @@ typedef struct LuaHost {
   Match *match;   /* that a function is being called for, or NULL */
 } LuaHost;
 
-/* The user value of a rules object is the list of its Lua functions, the parser first. */
+/* The user value of a rules object is the list of its engine's Lua functions, the parser first.
+ * When the rules are changed, the object gets another engine and another list. */
 typedef struct RulesBox {
   Engine *engine;
   bool is_owner;
 } RulesBox;
 
-/* The user value of a graph is its rules object. */
+/* The user values of a graph are its rules object, and the Lua functions of its own engine. */
 typedef struct GraphBox {
   Module *module; /* NULL once it is gone */
   bool is_owner;
+  uint32_t readers; /* the calls in progress that need it to stay as it is */
 } GraphBox;
 
 /* A function, or a value in one. The user value is the graph. */
@@ -55,15 +62,24 @@ void bind_open_system(lua_State *lua);
 void bind_open_interpreter(lua_State *lua);
 void bind_open_verifier(lua_State *lua);
 void bind_open_instructions(lua_State *lua);
+void bind_open_descriptions(lua_State *lua);
+void bind_open_search(lua_State *lua);
 /* Makes the metatable "rewrite.NAME". The methods, to which Lua code may add, are the field NAME of
- * the module on the stack, and the upvalue of each metamethod. */
+ * the module on the stack, and the upvalue of each metamethod. The metatable is `metatables.NAME`.
+ */
 void bind_new_class(lua_State *lua, const char *name, const luaL_Reg *metamethods,
                     const luaL_Reg *methods);
 
-/* Each also makes `lua` the thread on which the engine calls Lua back. */
+/* Makes `lua` the thread on which the engine calls Lua back. Any Lua code may have changed that. */
+void bind_enter(lua_State *lua, const Engine *engine);
+/* Each does that too. */
 Engine *check_rules(lua_State *lua, int index);
 Module *check_graph(lua_State *lua, int index);
+Function *check_function(lua_State *lua, int index);
 rw_value check_node(lua_State *lua, int index);
+
+/* `fallback` is NULL if the argument must be given. */
+Stage check_stage(lua_State *lua, int index, const char *fallback);
 
 /* Pushes a new object, with nothing in it yet. */
 RulesBox *push_rules(lua_State *lua);
@@ -71,8 +87,11 @@ GraphBox *push_graph(lua_State *lua, int rules);
 void push_function_object(lua_State *lua, int graph, Function *function);
 void push_node(lua_State *lua, int graph, rw_value value);
 void push_attribute(lua_State *lua, const Engine *engine, Attr attribute);
+/* Pushes a table of what the names are bound to. */
+void push_bindings(lua_State *lua, int graph, const Match *match, NameList names);
 
-/* Pops an object, and records it as the one for `pointer` without keeping it alive. */
+/* Pops an object, and records it as the one for `pointer` without keeping it alive: a graph for a
+ * module, and the list of Lua functions for an engine. */
 void bind_remember(lua_State *lua, const void *pointer);
 /* Pushes that object, or nil. */
 int bind_recall(lua_State *lua, const void *pointer);
@@ -80,7 +99,8 @@ int bind_recall(lua_State *lua, const void *pointer);
 /* Raises the engine's last error. */
 int bind_raise(lua_State *lua, const Engine *engine);
 /* Runs `compute` in the core, then pushes what `push` returns, which gets `data` as its argument
- * while the pool is still alive. Raises the error of either. */
+ * while the pool is still alive. Raises the error of either. If argument 1 is a graph, nothing can
+ * change or free it meanwhile. */
 void push_computed(lua_State *lua, Engine *engine, void (*compute)(void *data, Pool *pool),
                    lua_CFunction push, void *data);
 /* Pushes the text that `write` adds, or raises its error. */

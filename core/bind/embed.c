@@ -70,6 +70,7 @@ static int load_request(lua_State *lua) {
 
 static bool load(Request *request) {
   Engine *engine = request->engine;
+  if (!engine) return false;
   API_BEGIN(engine, false);
   if (engine->owned || engine->rules->host)
     fail(&engine->context, "this engine has its rules already");

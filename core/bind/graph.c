@@ -3,16 +3,22 @@
 
 Module *check_graph(lua_State *lua, int index) {
   Module *module = ((GraphBox *)luaL_checkudata(lua, index, GRAPH_TYPE))->module;
-  if (!module) luaL_error(lua, "this graph is gone");
-  lua_getiuservalue(lua, index, 1);
-  check_rules(lua, -1);
-  lua_pop(lua, 1);
+  if (!module)
+    luaL_error(lua, "this graph is gone");
+  else
+    bind_enter(lua, module->engine);
+  return module;
+}
+
+static Module *check_unread_graph(lua_State *lua, int index) {
+  Module *module = check_graph(lua, index);
+  if (((GraphBox *)lua_touserdata(lua, index))->readers) luaL_error(lua, "the graph is being read");
   return module;
 }
 
 GraphBox *push_graph(lua_State *lua, int rules) {
   rules = lua_absindex(lua, rules);
-  GraphBox *box = lua_newuserdatauv(lua, sizeof *box, 1);
+  GraphBox *box = lua_newuserdatauv(lua, sizeof *box, 2);
   *box = (GraphBox){0};
   luaL_setmetatable(lua, GRAPH_TYPE);
   lua_pushvalue(lua, rules);
@@ -24,6 +30,8 @@ GraphBox *push_graph(lua_State *lua, int rules) {
 static int own(lua_State *lua, const Engine *engine, Module *module) {
   if (!module) return bind_raise(lua, engine);
   *(GraphBox *)lua_touserdata(lua, -1) = (GraphBox){module, true};
+  bind_recall(lua, engine);
+  lua_setiuservalue(lua, -2, 2);
   lua_pushvalue(lua, -1);
   bind_remember(lua, module);
   /* The collector cannot see the graph's memory, so it is told to work as if it could. */
@@ -71,10 +79,10 @@ static int copy(lua_State *lua) {
 
 static int release(lua_State *lua) {
   GraphBox *box = luaL_checkudata(lua, 1, GRAPH_TYPE);
-  Module *module = box->is_owner ? box->module : NULL;
-  if (module && module->is_busy) return luaL_error(lua, "the graph is being rewritten");
+  if (!box->is_owner || !box->module) return 0;
+  Module *module = check_unread_graph(lua, 1);
+  if (module->is_busy) return luaL_error(lua, "the graph is being rewritten");
   box->module = NULL;
-  if (!module) return 0;
   lua_pushnil(lua);
   bind_remember(lua, module);
   rw_graph_free(module);
@@ -117,15 +125,15 @@ static bool on_rewrite(void *data, const rw_rewrite *rewrite) {
   lua_pushvalue(lua, HOOK_ARGUMENT);
   hook->has_failed = lua_pcall(lua, 3, 0, 0) != LUA_OK;
   if (hook->has_failed) lua_replace(lua, HOOK_ERROR);
-  ((LuaHost *)rewrite->before.function->graph.engine->rules->host)->lua = lua;
+  bind_enter(lua, rewrite->before.function->graph.engine);
   return !hook->has_failed;
 }
 
 static int advance(lua_State *lua) {
-  static const char *const stages[] = {"read", "combine", "lower", "select", NULL};
-  Module *module = check_graph(lua, GRAPH_ARGUMENT);
-  int last = luaL_checkoption(lua, STAGE_ARGUMENT, "select", stages);
+  Module *module = check_unread_graph(lua, GRAPH_ARGUMENT);
+  Stage last = check_stage(lua, STAGE_ARGUMENT, "select");
   lua_settop(lua, HOOK_ERROR);
+  lua_getfield(lua, LUA_REGISTRYINDEX, INTERRUPT_KEY);
   Hook hook = {lua};
   rw_options options = {.skip_from = (rw_stage)((last + 1) % STAGE_COUNT),
                         .has_limit = !lua_isnil(lua, LIMIT_ARGUMENT),
@@ -134,7 +142,8 @@ static int advance(lua_State *lua) {
                         .annotate = lua_toboolean(lua, ANNOTATE_ARGUMENT),
                         .max_rewrites = (uint64_t)luaL_optinteger(lua, LIMIT_ARGUMENT, 0),
                         .on_rewrite = lua_isnil(lua, HOOK_ARGUMENT) ? NULL : on_rewrite,
-                        .data = &hook};
+                        .data = &hook,
+                        .interrupt = lua_touserdata(lua, -1)};
   if (rw_graph_apply(module, &options)) return 0;
   lua_settop(lua, HOOK_ERROR);
   return hook.has_failed ? lua_error(lua) : bind_raise(lua, module->engine);
@@ -165,6 +174,7 @@ static int get_stage(lua_State *lua) {
 static int get_stats(lua_State *lua) {
   rw_stats stats = rw_graph_stats(check_graph(lua, 1));
   lua_newtable(lua);
+  luaL_setmetatable(lua, STATS_TYPE);
   lua_newtable(lua);
   for (Stage stage = 0; stage < STAGE_COUNT; stage++)
     bind_set_number(lua, stage_name(stage), stats.stage_ms[stage]);
@@ -190,7 +200,7 @@ static int get_functions(lua_State *lua) {
 }
 
 static int add_function(lua_State *lua) {
-  Module *module = check_graph(lua, 1);
+  Module *module = check_unread_graph(lua, 1);
   Function *function = rw_function_new(module, luaL_optstring(lua, 2, "f"));
   if (!function) return bind_raise(lua, module->engine);
   push_function_object(lua, 1, function);
@@ -211,6 +221,7 @@ void bind_open_graphs(lua_State *lua) {
   static const luaL_Reg rules_methods[] = {
       {"parse", parse}, {"read", read_file}, {"new_graph", new_graph}, {0}};
   bind_new_class(lua, GRAPH_TYPE, metamethods, methods);
+  bind_new_class(lua, STATS_TYPE, (luaL_Reg[]){{0}}, (luaL_Reg[]){{0}});
   lua_pushcfunction(lua, advance);
   lua_setfield(lua, -2, "advance");
   lua_getfield(lua, -1, "rules");

@@ -29,16 +29,20 @@ static const char *try_call(Call *call, lua_CFunction body) {
   return lua_type(lua, -1) == LUA_TSTRING ? lua_tostring(lua, -1) : "an error that is not a string";
 }
 
-static void fail_if_out_of_memory(const LuaHost *host, const char *error) {
-  if (!strcmp(error, "not enough memory")) fail_out_of_memory(&host->engine->context);
+/* Returns a copy of the error, and cuts Lua's stack back to `top`. Fails if memory ran out. */
+static const char *take_error(const LuaHost *host, const char *error, int top) {
+  Context *context = &host->engine->context;
+  if (!strcmp(error, "not enough memory")) fail_out_of_memory(context);
+  error = pool_copy(pool_scratch(context), error, strlen(error) + 1);
+  lua_settop(host->lua, top);
+  return error;
 }
 
 static void push_function(lua_State *lua, const Call *call, lua_Integer index) {
-  bind_recall(lua, call->host->engine);
-  lua_getiuservalue(lua, -1, 1);
+  /* Only a finalizer can still hold rules that the collector has forgotten. */
+  if (bind_recall(lua, call->host->engine) == LUA_TNIL) luaL_error(lua, "these rules are gone");
   lua_rawgeti(lua, -1, index);
-  lua_replace(lua, -3);
-  lua_pop(lua, 1);
+  lua_remove(lua, -2);
 }
 
 static int call_parser(lua_State *lua) {
@@ -58,8 +62,8 @@ static void parse(Host *base, const Datum *string, Grammar grammar, Pool *pool, 
   int below = lua_gettop(lua);
   const char *error = try_call(&(Call){host, string, grammar}, call_parser);
   if (error) {
-    fail_if_out_of_memory(host, error);
-    datum_fail(string, "this is too large or too deeply nested to parse");
+    datum_fail(string, "this is too large or too deeply nested to parse: %s",
+               take_error(host, error, below));
   }
   int top = lua_gettop(lua);
   if (top > below && lua_type(lua, below + 1) == LUA_TSTRING)
@@ -77,17 +81,17 @@ static void run(Call *call, lua_CFunction body) {
   Match *outer = host->match;
   int top = lua_gettop(host->lua);
   Function *function = call->match ? call->match->function : &(Function){0};
+  bool was_being_matched = function->is_being_matched;
+  bool took_result = function->takes_result;
   host->match = call->match;
   function->is_being_matched = call->is_condition;
   function->takes_result = !call->is_condition;
   const char *error = try_call(call, body);
-  function->is_being_matched = function->takes_result = false;
+  function->is_being_matched = was_being_matched;
+  function->takes_result = took_result;
   host->match = outer;
   if (call->borrowed) call->borrowed->module = NULL;
-  if (error) {
-    fail_if_out_of_memory(host, error);
-    datum_fail(call->datum, "this function failed: %s", error);
-  }
+  if (error) datum_fail(call->datum, "this function failed: %s", take_error(host, error, top));
   lua_settop(host->lua, top);
 }
 
@@ -125,7 +129,7 @@ static int64_t apply(Host *host, const Datum *function, int64_t argument, bool i
 static void push_graph_of(lua_State *lua, Call *call) {
   Module *module = call->match->function->module;
   if (bind_recall(lua, module) != LUA_TNIL) return;
-  bind_recall(lua, call->host->engine);
+  lua_rawgetp(lua, LUA_REGISTRYINDEX, call->host->engine); /* the rules object; see embed.c */
   GraphBox *loan = push_graph(lua, -1);
   lua_pushvalue(lua, -1);
   lua_rawsetp(lua, LUA_REGISTRYINDEX, call->host);
@@ -151,17 +155,21 @@ static void push_binding(lua_State *lua, int graph, const Match *match, const Te
   }
 }
 
+void push_bindings(lua_State *lua, int graph, const Match *match, NameList names) {
+  lua_createtable(lua, 0, (int)names.count);
+  vec_each(name, &names) {
+    push_binding(lua, graph, match, name->term);
+    lua_setfield(lua, -2, symbol_text(match->engine, name->name));
+  }
+}
+
 /* The function gets the bindings, and the function object in which to build. */
 static void call_on_bindings(lua_State *lua, Call *call) {
   const Match *match = call->match;
   push_graph_of(lua, call);
   int graph = lua_gettop(lua);
   push_function(lua, call, call->datum->integer);
-  lua_createtable(lua, 0, (int)call->names->count);
-  vec_each(name, call->names) {
-    push_binding(lua, graph, match, name->term);
-    lua_setfield(lua, -2, symbol_text(match->engine, name->name));
-  }
+  push_bindings(lua, graph, match, *call->names);
   push_function_object(lua, graph, match->function);
   lua_call(lua, 2, 1);
 }

@@ -13,7 +13,19 @@ void bind_new_class(lua_State *lua, const char *name, const luaL_Reg *metamethod
   lua_pushvalue(lua, -1);
   lua_setfield(lua, -4, strchr(name, '.') + 1);
   luaL_setfuncs(lua, metamethods, 1);
+  luaL_getsubtable(lua, -2, "metatables");
+  lua_insert(lua, -2);
+  lua_setfield(lua, -2, strchr(name, '.') + 1);
   lua_pop(lua, 1);
+}
+
+void bind_enter(lua_State *lua, const Engine *engine) {
+  if (engine->rules->host) ((LuaHost *)engine->rules->host)->lua = lua;
+}
+
+Stage check_stage(lua_State *lua, int index, const char *fallback) {
+  static const char *const stages[] = {"read", "combine", "lower", "select", NULL};
+  return (Stage)luaL_checkoption(lua, index, fallback, stages);
 }
 
 void bind_remember(lua_State *lua, const void *pointer) {
@@ -52,7 +64,11 @@ static bool try_push(lua_State *lua, Engine *engine, void (*compute)(void *, Poo
 
 void push_computed(lua_State *lua, Engine *engine, void (*compute)(void *data, Pool *pool),
                    lua_CFunction push, void *data) {
-  if (!try_push(lua, engine, compute, push, data)) bind_raise(lua, engine);
+  GraphBox *graph = luaL_testudata(lua, 1, GRAPH_TYPE);
+  if (graph) graph->readers++;
+  bool is_pushed = try_push(lua, engine, compute, push, data);
+  if (graph) graph->readers--;
+  if (!is_pushed) bind_raise(lua, engine);
 }
 
 typedef struct Writing {
@@ -104,5 +120,7 @@ int luaopen_rewrite_core(lua_State *lua) {
   bind_open_interpreter(lua);
   bind_open_verifier(lua);
   bind_open_instructions(lua);
+  bind_open_descriptions(lua);
+  bind_open_search(lua);
   return 1;
 }

@@ -30,7 +30,7 @@ static const NodeBox *check_box(lua_State *lua, int index, const char *type) {
   return box;
 }
 
-static Function *check_function(lua_State *lua, int index) {
+Function *check_function(lua_State *lua, int index) {
   return check_box(lua, index, FUNCTION_TYPE)->value.function;
 }
 
@@ -155,10 +155,9 @@ static void push_attributes(lua_State *lua, rw_value value) {
 }
 
 static void push_flags(lua_State *lua, rw_value value) {
-  const Graph *graph = &value.function->graph;
   lua_newtable(lua);
   for (unsigned i = 0; i < NAMED_FLAG_COUNT; i++) {
-    if (!(graph_at(graph, value_node(graph, value.id))->flags >> i & 1)) continue;
+    if (!rw_value_has_flag(value, flag_name(i))) continue;
     lua_pushboolean(lua, true);
     lua_setfield(lua, -2, flag_name(i));
   }

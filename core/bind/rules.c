@@ -6,8 +6,8 @@ Engine *check_rules(lua_State *lua, int index) {
   Engine *engine = ((RulesBox *)luaL_checkudata(lua, index, RULES_TYPE))->engine;
   if (!engine)
     luaL_error(lua, "these rules are gone");
-  else if (engine->rules->host)
-    ((LuaHost *)engine->rules->host)->lua = lua;
+  else
+    bind_enter(lua, engine);
   return engine;
 }
 
@@ -60,7 +60,7 @@ bool bind_load(lua_State *lua, int rules, int index) {
   for (int i = LOAD_FILES; i <= LOAD_ACCEPTS_UNKNOWN; i++) lua_rawgeti(lua, index, i);
   lua_pushvalue(lua, base + LOAD_FUNCTIONS);
   lua_setiuservalue(lua, rules, 1);
-  lua_pushvalue(lua, rules);
+  lua_pushvalue(lua, base + LOAD_FUNCTIONS);
   bind_remember(lua, engine);
   bool is_loaded = try_load(lua, base, engine);
   lua_settop(lua, base);
@@ -98,19 +98,8 @@ static int count_rules(lua_State *lua) {
   return 1;
 }
 
-static int get_rule(lua_State *lua) {
-  Engine *engine = check_rules(lua, 1);
-  rw_rule rule;
-  if (!rw_rule_get(engine, (size_t)luaL_checkinteger(lua, 2) - 1, &rule))
-    return bind_raise(lua, engine);
-  lua_createtable(lua, 0, 6);
-  bind_set_string(lua, "name", rule.name);
-  bind_set_string(lua, "file", rule.file);
-  bind_set_string(lua, "stage", stage_name((Stage)rule.stage));
-  if (rule.line) bind_set_integer(lua, "line", rule.line);
-  bind_set_integer(lua, "fired", (lua_Integer)rule.fired);
-  lua_pushboolean(lua, rule.is_disabled);
-  lua_setfield(lua, -2, "disabled");
+static int owns(lua_State *lua) {
+  lua_pushboolean(lua, check_rules(lua, 1) == check_graph(lua, 2)->engine);
   return 1;
 }
 
@@ -130,14 +119,29 @@ static int export_c(lua_State *lua) {
   return 1;
 }
 
+/* Gives the first object the engine of the second, with the features that the first had set. */
+static int exchange(lua_State *lua) {
+  Engine *old = check_rules(lua, 1);
+  Engine *fresh = check_rules(lua, 2);
+  if (old->context.guard) return luaL_error(lua, "rules cannot be changed while they are running");
+  if (!rw_set_features(fresh, symbol_text(old, old->rules->feature_overrides)))
+    return bind_raise(lua, fresh);
+  ((RulesBox *)lua_touserdata(lua, 1))->engine = fresh;
+  ((RulesBox *)lua_touserdata(lua, 2))->engine = old;
+  lua_getiuservalue(lua, 1, 1);
+  lua_getiuservalue(lua, 2, 1);
+  lua_setiuservalue(lua, 1, 1);
+  lua_setiuservalue(lua, 2, 1);
+  return 0;
+}
+
 void bind_open_rules(lua_State *lua) {
   static const luaL_Reg metamethods[] = {{"__gc", collect}, {"__len", count_rules}, {0}};
   static const luaL_Reg methods[] = {{"set_features", set_features},
                                      {"has_target", has_target},
-                                     {"rule", get_rule},
+
                                      {"export_c", export_c},
                                      {0}};
   bind_new_class(lua, RULES_TYPE, metamethods, methods);
-  lua_pushcfunction(lua, load);
-  lua_setfield(lua, -2, "load");
+  luaL_setfuncs(lua, (luaL_Reg[]){{"load", load}, {"exchange", exchange}, {"owns", owns}, {0}}, 0);
 }

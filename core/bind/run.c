@@ -27,6 +27,7 @@ static void write_output(void *host, const char *bytes, size_t length) {
   lua_pushinteger(lua, (lua_Integer)length);
   if (lua_pcall(lua, 3, 0, 0) != LUA_OK)
     fail(&request->module->engine->context, "cannot write the program's output");
+  bind_enter(lua, request->module->engine);
 }
 
 static int do_nothing(lua_State *lua) {

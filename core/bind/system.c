@@ -77,9 +77,21 @@ static int write_file(lua_State *lua) {
   return luaL_fileresult(lua, replace_file(path, exists ? &status : NULL, bytes, length), NULL);
 }
 
+/* Takes the names that the file has in a build and when installed. */
+static int get_own_file(lua_State *lua) {
+  const char *const names[] = {luaL_checkstring(lua, 1), luaL_checkstring(lua, 2), NULL};
+  char path[PATH_MAX];
+  lua_pushstring(lua, find_own_file(NULL, names, path) ? path : NULL);
+  return 1;
+}
+
 void bind_open_system(lua_State *lua) {
-  static const luaL_Reg functions[] = {{"clock_ms", get_clock},    {"real_path", get_real_path},
-                                       {"is_folder", is_folder},   {"make_folder", make_folder},
-                                       {"write_file", write_file}, {0}};
+  static const luaL_Reg functions[] = {{"clock_ms", get_clock},
+                                       {"real_path", get_real_path},
+                                       {"is_folder", is_folder},
+                                       {"make_folder", make_folder},
+                                       {"write_file", write_file},
+                                       {"own_file", get_own_file},
+                                       {0}};
   luaL_setfuncs(lua, functions, 0);
 }

@@ -99,6 +99,7 @@ typedef struct Op {
   SlotList operands, results;
   bool variadic, variadic_results;
   VEC(Relation) relations;
+  const char *signature;  /* as it was written; NULL for an instruction */
   VEC(Symbol) attr_names; /* a node's attributes are a list in this order */
 
   const struct Instruction *instruction; /* match/definition.h; NULL for other operators */
@@ -113,7 +114,7 @@ void ops_init(Engine *engine);
  * on called "NAME.1", or the first free such name. */
 Op *op_new(Engine *engine, Symbol name, unsigned properties);
 /* Sets the operands, results and relations from text such as "T:int, T -> T". Returns NULL, or
- * what is wrong with it and in `offset` where. */
+ * what is wrong with it and in `offset` where. The operator keeps the text. */
 const char *op_parse_signature(Engine *engine, Op *op, const char *text, size_t *offset);
 /* `names` is space-separated. */
 void op_add_attr_names(Engine *engine, Op *op, const char *names);

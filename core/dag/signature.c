@@ -191,6 +191,7 @@ static bool parse_signature(Parser *parser, Op *op) {
 
 const char *op_parse_signature(Engine *engine, Op *op, const char *text, size_t *offset) {
   Parser parser = {.engine = engine, .next = text};
+  op->signature = text;
   parse_signature(&parser, op);
   *offset = (size_t)(parser.word_start - text);
   return parser.fault;

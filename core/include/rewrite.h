@@ -4,8 +4,8 @@
  * exits or keeps global state. One engine and its graphs are for one thread at a time.
  *
  * A function that fails returns false, NULL or a value whose `function` is NULL, and rw_error says
- * why. Passing such a value to a building function makes that fail with the same message, so a run
- * of building calls needs one check at its end. */
+ * why. Such a graph, function or value may be passed on to any function that can fail, which then
+ * fails with the same message, so a run of calls needs one check at its end. */
 #ifndef RW_REWRITE_H
 #define RW_REWRITE_H
 
@@ -44,7 +44,7 @@ typedef void *(*rw_allocator)(void *data, void *block, size_t size);
 RW_API rw_engine *rw_engine_new(rw_allocator allocator, void *data);
 /* The engine stays until its last graph is freed too. Takes NULL. */
 RW_API void rw_engine_free(rw_engine *engine);
-/* The diagnostic of the last call that failed. It is valid until the next failure. */
+/* The diagnostic of the last call that failed. It is valid until the next failure. Takes NULL. */
 RW_API const char *rw_error(const rw_engine *engine);
 
 /* Rules. Declare first, then load once. After a failure here, the engine can only be freed. */
@@ -94,6 +94,9 @@ typedef struct rw_rule {
 
 RW_API size_t rw_rule_count(const rw_engine *engine);
 RW_API bool rw_rule_get(rw_engine *engine, size_t index, rw_rule *rule);
+/* The tests by which a stage finds its rules, for people to read: all, or with `root` those under
+ * that operator. Free it with rw_text_free. */
+RW_API char *rw_automaton_text(rw_engine *engine, rw_stage stage, const char *root);
 
 /* Graphs */
 
@@ -216,7 +219,8 @@ RW_API rw_value rw_make(rw_function *function, const char *op, const char *type,
                         const rw_value *operands, size_t count);
 RW_API bool rw_make_return(rw_function *function, const rw_value *values, size_t count);
 
-/* Walking. Strings live as long as the engine. An index past the end gives NULL or no value. */
+/* Walking. Strings live as long as the engine. An index past the end gives NULL or no value, and
+ * no value has no operator, operands or results. */
 
 RW_API size_t rw_function_count(const rw_graph *graph);
 RW_API rw_function *rw_function_get(const rw_graph *graph, size_t index);
@@ -238,10 +242,45 @@ RW_API rw_value rw_value_result(rw_value value, size_t index);
 /* What a leaf holds: a constant, sign-extended, or the number of an argument, and so on. Returns
  * false for other nodes, and for a constant that needs more than 64 bits. */
 RW_API bool rw_value_integer(rw_value value, int64_t *integer);
+/* Takes a flag such as "nsw". */
+RW_API bool rw_value_has_flag(rw_value value, const char *name);
 /* An attribute as patterns spell it, or NULL if it is absent. */
 RW_API const char *rw_value_attribute(rw_value value, const char *name);
 /* The value as an expression, `depth` levels deep. Free it with rw_text_free. */
 RW_API char *rw_value_text(rw_value value, unsigned depth);
+
+/* Matching, which changes nothing. It needs loaded rules, if only the standard fragments. */
+
+typedef struct rw_query {
+  const char *pattern, *when; /* as in a rule; `when` may be NULL */
+  rw_stage stage;             /* if there is no pattern: whose rules to match */
+} rw_query;
+
+typedef struct rw_binding {
+  const char *name;       /* without its `$` */
+  const rw_value *values; /* one; for `$xs...` any number; for an attribute none */
+  size_t count;
+  const char *attribute; /* as patterns spell it, or NULL */
+} rw_binding;
+
+/* It is valid during the visit. */
+typedef struct rw_match {
+  rw_value root;
+  size_t rule;                /* of a stage: for rw_rule_get */
+  const rw_binding *bindings; /* of a pattern: its names, and `root` */
+  size_t binding_count;
+} rw_match;
+
+/* Returns whether to go on. It must not change the graph. */
+typedef bool (*rw_match_visitor)(void *data, const rw_match *match);
+
+/* Visits the pattern's match with this root, if there is one; or each of the stage's rules whose
+ * pattern and conditions hold there, in the order in which they are tried. */
+RW_API bool rw_value_match(rw_value value, const rw_query *query, rw_match_visitor visit,
+                           void *data);
+/* The same at every live node, operands first. */
+RW_API bool rw_function_match(rw_function *function, const rw_query *query, rw_match_visitor visit,
+                              void *data);
 
 #ifdef __cplusplus
 }

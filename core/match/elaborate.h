@@ -56,6 +56,8 @@ void elaborator_start(Elaborator *elaborator, Rule *rule, Mode mode);
 /* Completes the form. Returns false if its types conflict. */
 bool elaborator_finish(Elaborator *elaborator);
 _Noreturn void elaborator_fail_conflict(Elaborator *elaborator);
+/* Of the names in a completed form, those that matching binds. */
+NameList bound_names(Pool *pool, NameList names);
 
 Term *elaborate(Elaborator *elaborator, const Syntax *syntax, Frame *frame);
 /* Elaborates the result or results that a datum gives for `count` values. */

@@ -147,12 +147,11 @@ static void offer_name(Elaborator *elaborator, NameList *names, const char *name
     vec_push(elaborator->scratch, names, (Name){symbol, term});
 }
 
-/* Keeps the names that matching binds. */
-static NameList visible_names(Elaborator *elaborator, NameList names) {
+NameList bound_names(Pool *pool, NameList names) {
   NameList visible = {0};
   vec_each(name, &names) {
     Term *term = term_subject(name->term);
-    if (term->is_bound) vec_push(elaborator->pool, &visible, (Name){name->name, term});
+    if (term->is_bound) vec_push(pool, &visible, (Name){name->name, term});
   }
   return visible;
 }
@@ -169,7 +168,7 @@ static void compile_condition(Elaborator *elaborator, const PendingCondition *pe
   }
   Condition condition = {0};
   if (pending->when->kind == DATUM_FUNCTION) {
-    HostFunction function = {pending->when, visible_names(elaborator, names)};
+    HostFunction function = {pending->when, bound_names(elaborator->pool, names)};
     condition.function = pool_copy(elaborator->pool, &function, sizeof function);
     form->counts_uses = true;
   } else {
@@ -193,7 +192,8 @@ static void compile_conditions(Elaborator *elaborator) {
     if ((*step)->kind != TERM_FUNCTION) continue;
     HostFunction *function = (HostFunction *)(*step)->function;
     offer_name(elaborator, &function->names, "root", form->root);
-    function->names = visible_names(elaborator, function->names); /* moves them out of scratch */
+    function->names =
+        bound_names(elaborator->pool, function->names); /* moves them out of scratch */
     form->counts_uses = true;
   }
 }

@@ -77,7 +77,7 @@ void rule_add_forms(Elaborator *elaborator, Rule *rule, const Syntax *pattern, R
     if (elaborator->is_void) continue;
     /* An alternative that cannot have the types at hand is no error if another can. */
     if (elaborator_finish(elaborator)) {
-      check_branches(elaborator);
+      if (rule->stage != STAGE_READ) check_branches(elaborator);
       vec_push(elaborator->pool, &rule->forms, elaborator->form);
     } else if (!first_conflict.conflict) {
       first_conflict = elaborator->types;

@@ -147,7 +147,7 @@ typedef struct Form {
 
 typedef struct Rule {
   Symbol name;
-  Stage stage; /* STAGE_READ for a meaning */
+  Stage stage; /* STAGE_READ for a meaning, or a pattern that is searched for */
   const Datum *record;
   const struct Scope *scope;
   uint32_t number; /* its place in RuleSet.rules */

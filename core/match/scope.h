@@ -55,6 +55,7 @@ struct RuleSet {
   VEC(const Builtin *) host_builtins;
   VEC(Rule *) rules;
   Map templates; /* see match/expression.h */
+  Map patterns;  /* see match/search.c */
   Automaton automata[STAGE_COUNT];
   uint32_t most_terms, most_types; /* of any form */
   bool is_loaded;

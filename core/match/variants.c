@@ -20,9 +20,10 @@ static void bind(Shaper *shaper, Binding binding) {
 }
 
 static void bind_pair(Shaper *shaper, const Term *parent, const Term *left, const Term *right) {
-  /* The graph keeps constants on the right. */
+  /* Where rules run, the graph keeps constants on the right. */
   bool is_as_written = left == parent->operands[0] && right == parent->operands[1];
-  shaper->is_futile |= !is_as_written && term_is_constant(left) && !term_is_constant(right);
+  shaper->is_futile |= shaper->form->rule->stage != STAGE_READ && !is_as_written &&
+                       term_is_constant(left) && !term_is_constant(right);
   shaper->is_written &= is_as_written;
   bind(shaper, (Binding){left, parent, 0});
   bind(shaper, (Binding){right, parent, 1});

@@ -15,7 +15,9 @@ local rw = {
 ---@param ... string|table
 ---@return rewrite.Rules
 function rw.load(...)
-  return core.load(loader.read { ... })
+  local rules = core.load(loader.read { ... })
+  loader.sources[rules] = { ... }
+  return rules
 end
 
 ---@type rewrite.Rules?
@@ -89,7 +91,7 @@ local Rules = core.rules
 ---@param graph rewrite.Graph
 ---@return rewrite.Graph
 function Rules:adopt(graph)
-  if graph:rules() == self then
+  if core.owns(self, graph) then
     return graph:copy()
   end
   return readers[graph] and readers[graph](self) or self:parse(graph:emit "dag")
@@ -111,11 +113,13 @@ function Rules:apply(graph, options)
       error(("unknown option '%s'"):format(name), 2)
     end
   end
-  if type(graph) ~= "userdata" then
+  if (options.max_rewrites or 0) < 0 then
+    error("max_rewrites cannot be negative", 2)
+  elseif getmetatable(graph) ~= core.metatables.graph then
     error("expected a graph, such as rw.parse returns, not a " .. type(graph), 2)
   elseif not options.in_place then
     graph = self:adopt(graph)
-  elseif graph:rules() ~= self then
+  elseif not core.owns(self, graph) then
     error("only a graph that belongs to these rules can be changed in place", 2)
   end
   local on_rewrite = options.on_rewrite
@@ -170,6 +174,24 @@ end
 ---@return rewrite.RunReport
 function Graph:execute(options)
   return require("rewrite.run").execute(self, options)
+end
+
+-- The command line needs none of what follows, so it is loaded when first asked for.
+
+for _, class in ipairs { "rules", "graph", "function", "node" } do
+  setmetatable(core[class], {
+    __index = function(methods, name)
+      require "rewrite.inspect"
+      require "rewrite.edit"
+      return rawget(methods, name)
+    end,
+  })
+end
+
+for _, class in ipairs { "rules", "rule", "definition", "function", "stats" } do
+  core.metatables[class].__tostring = function(object)
+    return require("rewrite.show")[class](object)
+  end
 end
 
 return rw

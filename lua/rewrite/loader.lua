@@ -258,6 +258,40 @@ local function add(list, file, earlier)
   return #list
 end
 
+---What each rules object was loaded from.
+---@type table<rewrite.Rules, (string|table)[]>
+loader.sources = setmetatable({}, { __mode = "k" })
+
+---@type table<table, string>
+local table_names = setmetatable({}, { __mode = "k" })
+
+---Gives a rule file's table the name that messages show.
+---@param value table
+---@param name string
+---@return table
+function loader.named(value, name)
+  table_names[value] = name
+  return value
+end
+
+---@param spec string
+---@return string? path
+---@return boolean is_shipped
+function loader.real_path(spec)
+  local path, name = locate(spec)
+  return path and core.real_path(path), name == ("rules/%s.lua"):format(spec)
+end
+
+---The real paths, as keys, of all the files that these rules are made of.
+---@param specs (string|table)[]
+---@return table<string, any>
+function loader.files_of(specs)
+  return within_load(function()
+    add({ numbers = {} }, { name = "<table>", value = { include = specs } })
+    return assert(current).ran
+  end, true)
+end
+
 ---Reads rule files for `core.load`. Each includes the one before it.
 ---@param specs (string|table)[] names, paths or tables
 ---@param text string? the text of the one file, which is then not read from disk
@@ -268,7 +302,7 @@ function loader.read(specs, text, accepts_unknown)
     local list = { { "<standard>", nil, require "rewrite.standard", {} }, numbers = {} }
     local earlier
     for _, spec in ipairs(specs) do
-      local file = type(spec) == "table" and { name = "<table>", value = spec }
+      local file = type(spec) == "table" and { name = table_names[spec] or "<table>", value = spec }
         or text and { name = spec, text = text }
         or open(spec --[[@as string]])
       if text then

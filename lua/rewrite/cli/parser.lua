@@ -6,7 +6,7 @@ local parser = {}
 
 ---The commands besides the main job. Each is the module `rewrite.cli.NAME`, which has
 ---`define(command)` to add its options and `run(options)` to return its exit status.
-parser.commands = { "run", "verify", "lint", "export-c" }
+parser.commands = { "repl", "run", "verify", "lint", "export-c" }
 
 ---@param text string
 ---@return integer?

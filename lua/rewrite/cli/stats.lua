@@ -1,5 +1,5 @@
 -- Times and counts, summed over the inputs.
-local PHASES = { "load", "read", "combine", "lower", "select", "schedule", "allocate", "emit" }
+local show = require "rewrite.show"
 
 ---@class rewrite.Totals
 ---@field ms table<string, number>
@@ -15,7 +15,7 @@ Totals.__index = Totals
 function Totals.new(rules, load_ms)
   local rewrites = { combine = 0, lower = 0, select = 0 }
   local totals = { ms = {}, rewrites = rewrites, inputs = 0, rules = #rules }
-  for _, phase in ipairs(PHASES) do
+  for _, phase in ipairs(show.phases) do
     totals.ms[phase] = phase == "load" and load_ms or 0
   end
   return setmetatable(totals, Totals)
@@ -33,20 +33,13 @@ end
 
 ---@return string
 function Totals:table()
-  local lines, total = { ("%-10s %10s %10s"):format("stage", "ms", "rewrites") }, 0
-  for _, phase in ipairs(PHASES) do
-    total = total + self.ms[phase]
-    local line = ("%-10s %10.3f %10s"):format(phase, self.ms[phase], self.rewrites[phase] or "")
-    lines[#lines + 1] = line:gsub(" +$", "")
-  end
-  lines[#lines + 1] = ("%-10s %10.3f\n"):format("total", total)
-  return table.concat(lines, "\n")
+  return show.stats(self) .. "\n"
 end
 
 local KEY_ORDER = {
   "ms", "rewrites", "inputs", "rules", "explanations", "coverage", "input", "rule", "name", "file",
   "function", "line", "stage", "disabled", "root", "tried", "fired", "unfired", "matches_in_input",
-  "misses", "node", "reason", table.unpack(PHASES),
+  "misses", "node", "reason", table.unpack(show.phases),
 }
 
 ---@param explanations rewrite.Explanation[]?

@@ -16,6 +16,16 @@
 ---@field line integer? nil if it came from no file
 ---@field disabled boolean
 ---@field fired integer how often, since it was loaded
+---@field record table as it was written
+
+---@class rewrite.Definition
+---@field name string
+---@field kind string such as "operator", "fragment" or "instruction"
+---@field file string? nil if it is built in
+---@field line integer?
+---@field record any as it was written
+---@field signature string? of an operator
+---@field attrs string[]? of an operator
 
 ---@class rewrite.Stats
 ---@field ms table<string, number> by stage, and for schedule, allocate and emit
@@ -45,6 +55,7 @@ function Rules:new_graph() end
 ---@param features string such as "+a,-b"
 function Rules:set_features(features) end
 
+---Whether they describe a machine, and so can give assembly.
 ---@return boolean
 function Rules:has_target() end
 
@@ -53,9 +64,25 @@ function Rules:has_target() end
 ---@return string
 function Rules:export_c(name) end
 
+---Describes one rule.
 ---@param index integer from 1 to `#rules`
 ---@return rewrite.Rule
 function Rules:rule(index) end
+
+---The kind of each name that patterns can use.
+---@return table<string, string>
+function Rules:names() end
+
+---What a name in a pattern stands for.
+---@param name string
+---@return rewrite.Definition?
+function Rules:definition(name) end
+
+---The tests by which a stage finds its rules, as text.
+---@param stage rewrite.Stage
+---@param root string? only those under this operator
+---@return string
+function Rules:automaton(stage, root) end
 
 ---What lua/rewrite/verify works with. A subject is given by its number.
 ---@class rewrite.Verifier: userdata
@@ -90,9 +117,11 @@ function Verifier:split(subject, case) end
 ---@class rewrite.Graph: userdata
 local Graph = {}
 
+---Returns an independent copy.
 ---@return rewrite.Graph
 function Graph:copy() end
 
+---Returns it as text.
 ---@param form rewrite.Form? by default "dag"
 ---@return string
 function Graph:emit(form) end
@@ -109,6 +138,7 @@ function Graph:stats() end
 ---@return rewrite.Rules
 function Graph:rules() end
 
+---Those that it defines, in order.
 ---@return rewrite.Function[]
 function Graph:functions() end
 
@@ -120,6 +150,7 @@ function Graph:add_function(name) end
 ---@class rewrite.Function: userdata
 local Function = {}
 
+---Its symbol.
 ---@return string
 function Function:name() end
 
@@ -132,11 +163,13 @@ function Function:nodes() end
 ---@return rewrite.Node
 function Function:argument(type) end
 
+---Makes a constant.
 ---@param value integer cut to its type; for a float, its bits
 ---@param type string? by default "i32"
 ---@return rewrite.Node
 function Function:constant(value, type) end
 
+---Makes a node, whose types are inferred.
 ---@param op string such as "add nsw" or "concat<axis=1>", or an expression over $1, $2 and so on
 ---@param ... rewrite.Node|integer
 ---@return rewrite.Node
