@@ -14,7 +14,7 @@
 
 #define NO_VALUE ((rw_value){0})
 /* No value, for the reason that rw_error gives. */
-#define FAILED_VALUE ((rw_value){NULL, UINT32_MAX})
+extern const rw_value failed_value;
 
 /* Fails if loading rules into the engine has failed. */
 void require_sound_engine(Engine *engine);

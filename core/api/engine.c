@@ -7,6 +7,8 @@ _Static_assert((int)RW_COMMUTATIVE == OP_COMMUTATIVE && (int)RW_ASSOCIATIVE == O
                    (int)RW_TRAPS == OP_TRAPS && (int)RW_SELECT == STAGE_SELECT,
                "the public constants are the core's");
 
+const rw_value failed_value = {NULL, UINT32_MAX};
+
 static void start_rules(void *engine) {
   rules_of(engine);
 }

@@ -37,9 +37,9 @@ static Type type_named(Engine *engine, const char *name) {
 }
 
 rw_value rw_make_argument(rw_function *function, const char *type) {
-  if (!function) return FAILED_VALUE;
+  if (!function) return failed_value;
   Engine *engine = function->graph.engine;
-  API_BEGIN(engine, FAILED_VALUE);
+  API_BEGIN(engine, failed_value);
   require_open(function);
   Parameter parameter = {type_named(engine, type)};
   vec_push(function->graph.pool, &function->new_arguments, parameter);
@@ -50,9 +50,9 @@ rw_value rw_make_argument(rw_function *function, const char *type) {
 }
 
 rw_value rw_make_constant(rw_function *function, const char *type, int64_t value) {
-  if (!function) return FAILED_VALUE;
+  if (!function) return failed_value;
   Engine *engine = function->graph.engine;
-  API_BEGIN(engine, FAILED_VALUE);
+  API_BEGIN(engine, failed_value);
   require_growing(function);
   Type found = type_named(engine, type);
   if (!type_is(engine, found, KIND_INT | KIND_FLOAT))
@@ -64,7 +64,7 @@ rw_value rw_make_constant(rw_function *function, const char *type, int64_t value
 
 static Value own_value(const Function *function, rw_value value) {
   Context *context = &function->graph.engine->context;
-  if (!value.function && value.id == FAILED_VALUE.id) fail_again(context);
+  if (!value.function && value.id == failed_value.id) fail_again(context);
   if (value.function != function || !value.id || value.id >= function->graph.nodes.count)
     fail(context, "an operand is not a value of function '%s'", rw_function_name(function));
   if (!graph_at(&function->graph, value.id)->result_count)
@@ -74,7 +74,7 @@ static Value own_value(const Function *function, rw_value value) {
 
 rw_value function_make(Function *function, Template template) {
   Graph *graph = &function->graph;
-  API_BEGIN(graph->engine, FAILED_VALUE);
+  API_BEGIN(graph->engine, failed_value);
   require_growing(function);
   for (uint32_t i = 0; i < template.count; i++)
     if (template.operands[i].node)
@@ -93,9 +93,9 @@ rw_value function_make(Function *function, Template template) {
 
 rw_value rw_make(rw_function *function, const char *op, const char *type, const rw_value *operands,
                  size_t count) {
-  if (!function) return FAILED_VALUE;
+  if (!function) return failed_value;
   Engine *engine = function->graph.engine;
-  API_BEGIN(engine, FAILED_VALUE);
+  API_BEGIN(engine, failed_value);
   HostValue *nodes = NEW_ARRAY(pool_scratch(&engine->context), HostValue, count);
   for (size_t i = 0; i < count; i++) nodes[i].node = own_value(function, operands[i]);
   rw_value value = function_make(function, (Template){op, type, nodes, (uint32_t)count});
