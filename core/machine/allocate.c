@@ -22,8 +22,8 @@ enum {
 typedef struct Chooser {
   Allocation *a;
   const Machine *machine;
-  Units *busy;                 /* by point */
-  uint32_t *owners[MAX_UNITS]; /* by unit and point: 1 + an interval, or 0 if free or fixed */
+  Units *busy, *fixed;         /* by point; `fixed` is what the code itself takes */
+  uint32_t *owners[MAX_UNITS]; /* by unit and point: 1 + an interval, or 0 */
   IdList queue;
   int64_t work_left;
 } Chooser;
@@ -76,7 +76,8 @@ static void assign(Chooser *c, uint32_t id, Reg reg) {
 }
 
 /* Adds what is busy wherever the interval is live within `span`, until that is all of its class. */
-static Units add_busy(const Chooser *c, const Interval *interval, Range span, Units busy) {
+static Units add_busy(const Chooser *c, const Units *by_point, const Interval *interval, Range span,
+                      Units busy) {
   Units all = class_of(c, interval)->units;
   const Range *end = interval->ranges + interval->range_count;
   for (const Range *range = range_after(interval, span.start);
@@ -84,7 +85,7 @@ static Units add_busy(const Chooser *c, const Interval *interval, Range span, Un
     uint32_t stop = MIN(range->end, span.end);
     for (uint32_t point = MAX(range->start, span.start); point < stop;) {
       for (uint32_t pause = MIN(stop, point + 32); point < pause; point++)
-        busy = units_join(busy, c->busy[point]);
+        busy = units_join(busy, by_point[point]);
       if (units_include(busy, all)) return busy;
     }
   }
@@ -135,7 +136,7 @@ static Reg best_hint(const Chooser *c, const Interval *interval, Units busy) {
 
 static bool take_free(Chooser *c, uint32_t id) {
   const Interval *interval = interval_at(c, id);
-  Units busy = add_busy(c, interval, (Range){0, NOWHERE}, c->a->code->reserved);
+  Units busy = add_busy(c, c->busy, interval, (Range){0, NOWHERE}, c->a->code->reserved);
   Reg reg = first_free(c, class_of(c, interval), busy);
   if (!reg) return false;
   Reg hint = best_hint(c, interval, busy);
@@ -143,39 +144,48 @@ static bool take_free(Chooser *c, uint32_t id) {
   return true;
 }
 
+static void evict(Chooser *c, uint32_t id) {
+  Interval *interval = interval_at(c, id);
+  occupy(c, interval, 0);
+  interval->reg = 0;
+  c->work_left -= interval->size;
+  vec_push(c->a->code->pool, &c->queue, id);
+}
+
 /* Returns the weight of the heaviest interval that holds the register where this one needs it, but
  * stops at `limit`. If `evicts`, those go back to the queue. */
 static float conflicts(Chooser *c, const Interval *interval, Reg reg, float limit, bool evicts) {
-  const Register *info = machine_register(c->machine, reg);
   float heaviest = 0;
-  for (uint32_t i = 0; i < interval->range_count; i++)
-    for (uint32_t point = interval->ranges[i].start; point < interval->ranges[i].end; point++) {
-      c->work_left--;
-      if (!units_overlap(c->busy[point], info->units)) continue;
-      vec_each(unit, &info->unit_list) {
-        uint32_t owner = c->owners[*unit] ? c->owners[*unit][point] : 0;
-        if (!owner && units_has(c->busy[point], *unit)) return limit;
-        if (!owner) continue;
-        Interval *other = interval_at(c, owner - 1);
+  vec_each(unit, &machine_register(c->machine, reg)->unit_list) {
+    const uint32_t *owners = c->owners[*unit];
+    for (uint32_t i = 0, point = 0; owners && i < interval->range_count; i++) {
+      uint32_t end = interval->ranges[i].end;
+      for (point = MAX(point, interval->ranges[i].start); point < end;) {
+        uint32_t start = point;
+        while (point < end && !owners[point]) point++;
+        c->work_left -= point - start + 1;
+        if (point == end) break;
+        uint32_t id = owners[point] - 1;
+        const Interval *other = interval_at(c, id);
         if (other->weight >= limit) return limit;
         heaviest = MAX(heaviest, other->weight);
-        if (!evicts) continue;
-        occupy(c, other, 0);
-        other->reg = 0;
-        c->work_left -= other->size;
-        vec_push(c->a->code->pool, &c->queue, owner - 1);
+        point = range_after(other, point)->end;
+        if (evicts) evict(c, id);
       }
     }
+  }
   return heaviest;
 }
 
 static bool take_by_eviction(Chooser *c, uint32_t id) {
   const Interval *interval = interval_at(c, id);
   if (c->work_left < 0 && interval->weight < ADJACENT_WEIGHT) return false;
+  Units fixed = add_busy(c, c->fixed, interval, (Range){0, NOWHERE}, c->a->code->reserved);
+  c->work_left -= interval->size;
   float lightest = interval->weight;
   Reg best = 0;
   vec_each(reg, &class_of(c, interval)->order) {
-    if (units_overlap(c->a->code->reserved, register_units(c->machine, *reg))) continue;
+    if (units_overlap(fixed, register_units(c->machine, *reg))) continue;
     float weight = conflicts(c, interval, *reg, lightest, false);
     if (weight >= lightest) continue;
     lightest = weight;
@@ -314,7 +324,7 @@ static void split_by_room(Chooser *c, uint32_t id) {
     Units busy = c->a->code->reserved;
     for (next = ref; next < end && (next == ref || continues_run(c, ref, next)); next++) {
       span = (Range){span.end, ref_end(*next)};
-      busy = add_busy(c, &whole, span, busy);
+      busy = add_busy(c, c->busy, &whole, span, busy);
       if (!first_free(c, class_of(c, &whole), busy)) break;
     }
     if (next == ref) next++;
@@ -395,11 +405,13 @@ void allocate_registers(Code *code) {
   Chooser chooser = {&allocation, code->machine, NEW_ARRAY(code->pool, Units, points),
                      .work_left = (int64_t)WORK_PER_POINT * points};
   mark_fixed(&chooser);
+  chooser.fixed = pool_copy(code->pool, chooser.busy, points * sizeof(Units));
   fill_queue(&chooser);
   for (uint32_t i = 0; i < chooser.queue.count; i++) choose(&chooser, chooser.queue.at[i]);
   for (uint32_t unit = 0; unit < code->machine->unit_count; unit++)
     if (chooser.owners[unit])
       pool_release(code->pool, chooser.owners[unit], points * sizeof(uint32_t));
   pool_release(code->pool, chooser.busy, points * sizeof(Units));
+  pool_release(code->pool, chooser.fixed, points * sizeof(Units));
   rewrite_code(&allocation);
 }

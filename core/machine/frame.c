@@ -42,6 +42,11 @@ static void choose_pushed(Frame *f, const PushGroup *group, ArgList *list, Units
       first = MIN(first, i);
       last = i;
     }
+  /* A pop that returns needs some register beside the link. */
+  if (group->pop_and_return && first == last && group->registers.at[last] == f->machine->link) {
+    first = 0;
+    *unsaved = units_join(*unsaved, register_units(f->machine, group->registers.at[0]));
+  }
   for (uint32_t i = first; i <= last; i++) {
     const Register *reg = machine_register(f->machine, group->registers.at[i]);
     if (!group->is_contiguous && !units_overlap(*unsaved, reg->units)) continue;
