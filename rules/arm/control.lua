@@ -9,6 +9,13 @@ local conditional = rw.multiclass {
   { name = "-if-false", "(select (holds condition_code:$cc $flags) i32:$old <arm>)", "(<instruction> $old <operands> {cc ~ 1} $flags)",
     priority = "<if_false_priority>" },
 }
+-- An operand that is zero unless a condition holds makes the whole operation conditional.
+local optional = rw.multiclass {
+  own_name = "op",
+  when = "one_use(chosen) and not is_constant(x)",
+  { name = "-if", "(<op> i32:$x (select:$chosen $c $y 0))", "(select $c (<op> $x $y) $x)" },
+  { name = "-unless", "(<op> i32:$x (select:$chosen $c 0 $y))", "(select $c $x (<op> $x $y))" },
+}
 local ALONE = "one_use(arm)"
 local OF_REGISTERS = "one_use(arm) and not is_constant(b)"
 
@@ -29,6 +36,7 @@ return {
   select = {
     { name = "add-truth-value", "(add i32:$x (condition:$t $cc $flags))", "(ADDCCri $x $x 1 $cc $flags)",
       when = "one_use(t) and not is_constant(x)" },
+    optional("add"), optional("sub"), optional("or"), optional("xor"),
     { name = "truth-value", "condition:$c", "(MOVCCi 0 1 $c)" },
     { name = "is-zero", "(i32 (seteq i32:$x 0))", "(MOVsi (CLZ $x) LSR 5)" },
     { name = "is-negative", "(i32 (setlt i32:$x 0))", "(MOVsi $x LSR 31)" },

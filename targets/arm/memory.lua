@@ -1,7 +1,7 @@
 -- Loads and stores. Words and halves may lie at any address.
 local rw = require "rewrite"
 
--- The base may be no other operand.
+-- A base that is written back may not be one of the other operands.
 local WRITES_BACK = { tied = { wb = "rn" }, early = { "wb" } }
 
 -- A load with an offset, with an index, and with either written back to the base before or after the access. An
@@ -25,8 +25,8 @@ local function load(names, mnemonic, mode, ...)
     rw.let(WRITES_BACK, {
       { names[3], asm = start .. "[$rn, #$c]!", pattern = patterns("(set GPR:$rt GPR:$wb (pre_%s GPR:$rn " .. mode.step .. ":$c))") },
       { names[4], asm = start .. "[$rn], #$c", pattern = patterns("(set GPR:$rt GPR:$wb (post_%s GPR:$rn " .. mode.step .. ":$c))") },
-      { names[5], asm = start .. "[$rn, $rm]!", pattern = patterns("(set GPR:$rt GPR:$wb (pre_%s GPR:$rn GPR:$rm))") },
-      { names[6], asm = start .. "[$rn], $rm", pattern = patterns("(set GPR:$rt GPR:$wb (post_%s GPR:$rn GPR:$rm))") },
+      { names[5], asm = start .. "[$rn, $rm]!", pattern = patterns("(set GPR:$rt GPR:$wb (pre_%s GPR:$rn " .. mode.by .. ":$rm))") },
+      { names[6], asm = start .. "[$rn], $rm", pattern = patterns("(set GPR:$rt GPR:$wb (post_%s GPR:$rn " .. mode.by .. ":$rm))") },
     }),
   }
 end
@@ -47,16 +47,21 @@ local function store(names, mnemonic, mode, plain, indexed)
     rw.let(WRITES_BACK, {
       { names[3], asm = start .. "[$rn, #$c]!", pattern = updating("pre", mode.step .. ":$c") },
       { names[4], asm = start .. "[$rn], #$c", pattern = updating("post", mode.step .. ":$c") },
-      { names[5], asm = start .. "[$rn, $rm]!", pattern = updating("pre", "GPR:$rm") },
-      { names[6], asm = start .. "[$rn], $rm", pattern = updating("post", "GPR:$rm") },
+      { names[5], asm = start .. "[$rn, $rm]!", pattern = updating("pre", mode.by .. ":$rm") },
+      { names[6], asm = start .. "[$rn], $rm", pattern = updating("post", mode.by .. ":$rm") },
     }),
   }
 end
 
 -- Words and unsigned bytes have addressing mode 2, and the rest mode 3.
-local MODE2 = { offset = "addrmode_imm12", indexed = "ldst_so_reg", step = "imm12",
-  "i12", "rs", "_PRE_IMM", "_POST_IMM", "_PRE_REG", "_POST_REG" }
-local MODE3 = { offset = "addrmode3", indexed = "addrmode3_reg", step = "imm8", "", "r", "_PRE", "_POST", "_PRE_REG", "_POST_REG" }
+local MODE2 = {
+  offset = "addrmode_imm12", indexed = "ldst_so_reg", step = "imm12", by = "am2offset_reg",
+  "i12", "rs", "_PRE_IMM", "_POST_IMM", "_PRE_REG", "_POST_REG",
+}
+local MODE3 = {
+  offset = "addrmode3", indexed = "addrmode3_reg", step = "imm8", by = "GPR",
+  "", "r", "_PRE", "_POST", "_PRE_REG", "_POST_REG",
+}
 
 ---@param make function
 ---@param name string

@@ -123,6 +123,12 @@ return {
       { "(mul $x imm:$c)", { "$x", "0", "$x", "LSL", "{log2(c - 1)}" }, when = "is_pow2(c - 1)" },
       { "(mul $x imm:$c)", { "$x", "1", "$x", "LSL", "{log2(1 - c)}" }, when = "is_pow2(1 - c)" },
     },
+    am2offset_reg = {
+      outs = "GPR:$index shift_kind:$kind imm0_31:$amount", means = "(shifted $index $kind $amount)", complexity = -3,
+      asm = { { "$index", when = "amount == 0" }, "$index, $kind #$amount" },
+      { "(so_reg_imm $x $kind $n)", { "$x", "$kind", "$n" } },
+      { "$x", { "$x", "LSL", "0" } },
+    },
     addrmode3_reg = {
       outs = "GPR:$base sign:$minus GPR:$index", asm = "[$base, $minus$index]", means = "(add $base (signed $minus $index))",
       complexity = 0,
