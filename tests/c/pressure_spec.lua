@@ -2,14 +2,14 @@
 -- Csmith's programs rarely have. SEED chooses others.
 local shell = require "tests.support.shell"
 
-local FUNCTIONS = 24
+local FUNCTIONS = 16
 
 local function pick(list)
   return list[math.random(#list)]
 end
 
 -- In a template, W is a word, L a long and F a real; N is a small number, K a large
--- one, C a condition, and B a block.
+-- one, A an array, C a condition, and B a block.
 local STATEMENTS = {
   "W = W + (W ^ K);", "W = W * W - W;", "W ^= W >> N;", "W = W << (W & 31) | N;", "W = K;",
   "W = W;", "W = C ? W : W + N;", "W += C;", "W = (int8_t)W + (uint16_t)W;", "W = W / (W | 1);",
@@ -21,6 +21,14 @@ local STATEMENTS = {
   "F = F * 0.5 + (uint8_t)W;", "F = (F - F) / 3;", "F = C ? F : N;", "W += (int32_t)F;", "F = F;",
   "F = real(F, F);", "if (C) { W++; words[N] = K; } else W -= W;",
   "for (int i = W & 3; i >= 0; i--) { W += words[i + N]; W ^= W; }",
+  "for (int i = 0, n = W & 15; i < n; i++) { A[i + N] += A[3 * i] + i; W += A[n - i]; }",
+  "for (uint32_t i = W & 31; i--;) { W = W * 3 + A[i]; if (C) continue; A[2 * i + 1] = W; }",
+  "{ int i = W & 7; do A[i] ^= W; while (A[i += 2] & 3 && i < 40); W += i; }",
+  "for (uint8_t i = W | 240; i != 4; i++) W += A[i & 63] * i;",
+  "for (int y = W & 3; y < 5; y++) for (int x = y; x <= (N & 7); x++) A[8 * y + x] -= A[8 * x + y];",
+  "{ int8_t *p = bytes + N; for (int n = W & 15; n-- && *p != (int8_t)W; p++) p[1] += *p; W += p - bytes; }",
+  "{ int16_t *p = halves + 63; for (W &= 7; p > halves + N + 4; p -= 3) { W += *p; *--p = W; } }",
+  "for (uint32_t i = W, n = W & 7; n; n--, i += K) { W ^= i * 12; if (i > K) break; W += A[n]; }",
 }
 local CONDITIONS = {
   "W < W", "(int32_t)W < 0", "W & 1 << N", "(W & 3) == 1", "L > L", "(int64_t)L < K", "F < F",
@@ -36,6 +44,7 @@ local function random_function(name)
   local block_count, block = math.random(2, 24), 0
   local tangle = pick { 0, 0.1, 0.3 }
   local makers = {
+    A = function() return pick { "words", "words", "bytes", "halves", "longs" } end,
     N = function() return math.random(0, 30) end,
     K = function() return pick { 1, 255, 4096, 65537, math.random(0, 0xffffffff) } .. "u" end,
   }
@@ -78,6 +87,8 @@ local PRELUDE = [[
 #include "show.h"
 uint32_t words[64];
 int8_t bytes[64];
+int16_t halves[64];
+uint64_t longs[64];
 APART uint32_t word(uint32_t a, uint32_t b, uint32_t c) { return a * 3 + (b ^ c); }
 APART float real(double a, float b) { return a / 4 - b / 2; }
 APART uint64_t many(uint32_t a, uint64_t b, uint32_t c, double d, uint64_t e, uint32_t f, int g) {

@@ -87,6 +87,7 @@ AT_TYPE(double, );
 REAL(saturated, float, (int8_t)x + 3.0 * (uint32_t)y);
 REAL(saturated, double, (int64_t)x % 1000003 + (int32_t)y + (int)((uint64_t)y % 999983));
 #endif
+REAL(half, float, (_Float16)x *(_Float16)y + ((_Float16)x < 1));
 REAL(narrowed, double, (float)x + (long double)y);
 REAL(split, double, split(x) + (fabs(y) < 1e9 ? (double)(lround(y) + llrint(y)) : 0));
 
