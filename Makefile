@@ -3,6 +3,7 @@
 # make test     installs missing Debian packages, and runs the tests, plain and under sanitizers
 # make check    runs the tests on the plain build alone; here and above, T=PATH chooses some
 # make lint     runs the formatter's check and the linters
+# make verify   proves the shipped rules
 # make bench    times the engine beside its peers; BENCH='startup --runs 3' chooses parts and options
 # make install  installs under PREFIX, staged in DESTDIR; there are also uninstall and dist
 
@@ -100,7 +101,7 @@ clean:
 
 BUILD_QUIETLY = echo Building... >&2 && $(MAKE) $(PARALLEL) --silent
 
-.PHONY: demo test check testable sanitized bench
+.PHONY: demo test check testable sanitized bench verify
 demo:
 	@scripts/packages install build
 	+@$(BUILD_QUIETLY) all
@@ -128,6 +129,11 @@ $(UNIT_TESTS): %: %.o $(BINDING) $(CORE)
 # See scripts/fuzz.
 $(basename $(call objects_of,tests/fuzz/*.c)): %: %.o $(BINDING) $(CORE)
 	$(LINK) -fsanitize=fuzzer $(LPEG_LIBS) $(LUA_LIBS) -lm
+
+# Lists the rules that are not proved, and fails if one is refuted.
+verify:
+	+@$(BUILD_QUIETLY) all
+	@scripts/verify-rules $(BUILD)/rewrite
 
 bench:
 	@scripts/packages check build bench

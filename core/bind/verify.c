@@ -60,7 +60,7 @@ static void push_finding(lua_State *lua, const Finding *finding) {
   bind_set_integer(lua, "tests", finding->tests);
   bind_set_boolean(lua, "is_key", finding->is_key);
   bind_set_boolean(lua, "is_suspect", finding->is_suspect);
-  bind_set_boolean(lua, "is_nonlinear", finding->is_nonlinear);
+  bind_set_integer(lua, "products", finding->products);
   bind_set_string(lua, "doubt", finding->doubt);
   bind_set_string(lua, "question", finding->question);
   bind_set_string(lua, "exact_question", finding->exact_question);

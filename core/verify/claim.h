@@ -68,7 +68,8 @@ bool claim_is_constant(const Claim *claim, Value value);
 /* Makes the formulas, once both sides are built. */
 void claim_compare(Claim *claim);
 
-bool claim_is_nonlinear(const Claim *claim);
+/* How many products and quotients of variables `wrong` has. */
+uint32_t claim_products(const Claim *claim);
 /* Returns a formula that holds wherever `applies` and `wrong` do, and may be easier; or 0. */
 Value claim_split(Claim *claim);
 /* Describes the sample, which makes the claim wrong, in `pool`. */

@@ -4,7 +4,10 @@
  * Diagrams stay small under the right order of variables. Controls come first: shift amounts,
  * flags, and the constants of products. Then come the other variables, with bits of equal weight
  * together. What a formula demands of the controls alone is imposed on them before the rest is
- * built, so a shift is never built for amounts that do not matter. */
+ * built, so a shift is never built for amounts that do not matter.
+ *
+ * No order suits a product, or a sum of shifted values. Such a node may be opaque: a variable,
+ * which is the same wherever the operands are. That can only make a formula easier to satisfy. */
 #include "verify/circuit.h"
 #include "verify/logic.h"
 
@@ -15,20 +18,34 @@ enum {
   DATA_LEVELS = 1 << 30
 };
 
+/* They are tried in this order, each if the formula has anything that it would treat specially. */
+typedef enum Strategy {
+  ABSTRACT,    /* all arithmetic on two variables is opaque */
+  INTERLEAVED, /* only flags are controls, for when no other variable is shifted by one */
+  CONTROLLED,
+  STRATEGY_COUNT,
+} Strategy;
+
 typedef struct Wire {
   const Bit *bits; /* NULL until it is built */
   bool is_control; /* it depends on controls alone */
-  bool
-      is_opaque; /* it is taken for a variable, which can only make the formula easier to satisfy */
+  bool is_opaque;
 } Wire;
+
+typedef struct Application {
+  Primitive primitive;
+  const Bit *in[3], *out;
+} Application;
 
 typedef struct Decider {
   const Graph *graph;
   Pool *pool;
+  Strategy strategy;
   Diagrams diagrams;
   ValueList cone;
   Wire *wires; /* by value */
   Bit care;
+  VEC(Application) opaque;
 } Decider;
 
 static bool is_constant(const Graph *graph, Value value) {
@@ -37,6 +54,14 @@ static bool is_constant(const Graph *graph, Value value) {
 
 static bool is_product(OpId op) {
   return op >= OP_MUL && op <= OP_UREM;
+}
+
+static bool is_shift(OpId op) {
+  return op >= OP_SHL && op <= OP_SRA;
+}
+
+static Wire *operand_wire(const Decider *decider, Value node, uint32_t index) {
+  return &decider->wires[node_operand(decider->graph, node, index)];
 }
 
 static void find_controls(Decider *decider, ValueList constants) {
@@ -48,8 +73,7 @@ static void find_controls(Decider *decider, ValueList constants) {
     OpId op = value_op(graph, node);
     Operands operands = node_operands(graph, node);
     for (uint32_t j = 0; j < operands.count; j++) {
-      wires[operands.at[j]].is_control |=
-          wires[node].is_control || (j && op >= OP_SHL && op <= OP_SRA);
+      wires[operands.at[j]].is_control |= wires[node].is_control || (j && is_shift(op));
       is_factor[operands.at[j]] |= is_factor[node] || is_product(op);
     }
   }
@@ -65,46 +89,112 @@ static void classify(Decider *decider, Value node) {
     return;
   }
   uint32_t controls = 0;
-  for (unsigned i = 0; i < primitive.arity; i++)
-    controls += decider->wires[node_operand(graph, node, i)].is_control;
-  wire->is_opaque = (primitive.is_float && primitive.op != OP_SETCC) ||
-                    (is_product(primitive.op) && !controls && primitive.bits > WIDEST_PRODUCT);
+  uint32_t constants = 0;
+  for (unsigned i = 0; i < primitive.arity; i++) {
+    controls += operand_wire(decider, node, i)->is_control;
+    constants += is_constant(graph, node_operand(graph, node, i));
+  }
+  bool is_arithmetic =
+      primitive.op >= OP_ADD && primitive.op <= OP_UREM && controls < primitive.arity;
+  bool is_hard = decider->strategy == ABSTRACT
+                     ? is_arithmetic && !constants
+                     : is_product(primitive.op) && !controls && primitive.bits > WIDEST_PRODUCT;
+  wire->is_opaque = is_hard || (primitive.is_float && primitive.op != OP_SETCC);
   wire->is_control = controls == primitive.arity && !wire->is_opaque;
 }
 
-static const Bit *variable_bits(Decider *decider, Value node, uint32_t position) {
+/* Sets up the wires. Returns whether the strategy is worth trying. */
+static bool prepare(Decider *decider, ValueList constants) {
+  const Graph *graph = decider->graph;
+  bool has_opaque = false;
+  bool has_control = false;
+  bool needs_control = false;
+  find_controls(decider, constants);
+  vec_each(node, &decider->cone) {
+    OpId op = value_op(graph, *node);
+    classify(decider, *node);
+    Wire wire = decider->wires[*node];
+    has_opaque |= wire.is_opaque;
+    has_control |= wire.is_control && op == OP_PARAM && value_bits(graph, *node) > 1;
+    needs_control |= !wire.is_control && (is_shift(op) || is_product(op)) &&
+                     !is_constant(graph, node_operand(graph, *node, 1));
+  }
+  if (decider->strategy != INTERLEAVED) return decider->strategy == CONTROLLED || has_opaque;
+  vec_each(node, &decider->cone) {
+    decider->wires[*node] = (Wire){0};
+    classify(decider, *node);
+  }
+  return has_control && !needs_control;
+}
+
+static const Bit *variable_bits(Decider *decider, Value node) {
+  uint32_t position = 0;
+  while (decider->cone.at[position] != node) position++;
   uint32_t count = value_bits(decider->graph, node);
+  bool is_control = decider->wires[node].is_control;
   Bit *bits = NEW_ARRAY(decider->pool, Bit, count);
   Cell cells[MAX_CELLS];
   if (is_constant(decider->graph, node)) wide_set_constant(cells, decider->graph, node);
   for (uint32_t i = 0; i < count; i++) {
-    /* The highest bits are tested first, so that adding one more to a chain of carries is one step.
-     */
-    uint32_t level = (decider->wires[node].is_control ? 0 : DATA_LEVELS) +
-                     ((MAX_INT_BITS - i) << WEIGHT_SHIFT) + position;
+    /* With the highest bit first, each link of a chain of carries is one step. A constant is more
+     * often taken apart from its lowest set bit. */
+    uint32_t weight = is_control ? i : MAX_INT_BITS - i;
+    uint32_t level = (is_control ? 0 : DATA_LEVELS) + (weight << WEIGHT_SHIFT) + position;
     bits[i] = is_constant(decider->graph, node) ? wide_bit(cells, i)
                                                 : bit_variable(&decider->diagrams, level);
-    if (decider->wires[node].is_control)
-      bits[i] = bit_constrain(&decider->diagrams, bits[i], decider->care);
+    if (is_control) bits[i] = bit_constrain(&decider->diagrams, bits[i], decider->care);
   }
   return bits;
 }
 
+static bool is_same_application(const Application *a, const Application *b, bool is_swapped) {
+  bool is_same = a->primitive.op == b->primitive.op && a->primitive.type == b->primitive.type &&
+                 a->primitive.from == b->primitive.from;
+  for (unsigned i = 0; is_same && i < a->primitive.arity; i++)
+    is_same =
+        !memcmp(a->in[i], b->in[i < 2 ? i ^ is_swapped : i], a->primitive.from_bits * sizeof(Bit));
+  return is_same;
+}
+
+static const Bit *opaque_bits(Decider *decider, Value node, Application wanted) {
+  bool commutes = op_info(decider->graph->engine, wanted.primitive.op)->properties & OP_COMMUTATIVE;
+  vec_each(known, &decider->opaque)
+    if (is_same_application(known, &wanted, false) || is_same_application(known, &wanted, commutes))
+      return known->out;
+  wanted.out = variable_bits(decider, node);
+  vec_push(decider->pool, &decider->opaque, wanted);
+  return wanted.out;
+}
+
+static const Bit *build(Decider *decider, Value node);
+
+/* A product has its control last. */
+static Application application_of(Decider *decider, Value node) {
+  Application application = {0};
+  primitive_of(decider->graph, node, &application.primitive);
+  bool is_swapped =
+      application.primitive.op == OP_MUL && operand_wire(decider, node, 0)->is_control;
+  for (unsigned i = 0; i < application.primitive.arity; i++)
+    application.in[i] = build(decider, node_operand(decider->graph, node, i ^ is_swapped));
+  return application;
+}
+
 static const Bit *build(Decider *decider, Value node) {
+  const Graph *graph = decider->graph;
   Wire *wire = &decider->wires[node];
   if (wire->bits) return wire->bits;
-  Primitive primitive;
-  if (wire->is_opaque || !primitive_of(decider->graph, node, &primitive)) {
-    uint32_t position = 0;
-    while (decider->cone.at[position] != node) position++;
-    return wire->bits = variable_bits(decider, node, position);
-  }
-  const Bit *in[3] = {0};
-  for (unsigned i = 0; i < primitive.arity; i++)
-    in[i] = build(decider, node_operand(decider->graph, node, i));
-  if (primitive.op == OP_MUL && decider->wires[node_operand(decider->graph, node, 0)].is_control)
-    return wire->bits = circuit_of(&decider->diagrams, &primitive, (const Bit *[]){in[1], in[0]});
-  return wire->bits = circuit_of(&decider->diagrams, &primitive, in);
+  if (!node_operands(graph, node).count) return wire->bits = variable_bits(decider, node);
+  Application own = application_of(decider, node);
+  if (wire->is_opaque) return wire->bits = opaque_bits(decider, node, own);
+  Value first = node_operand(graph, node, 0);
+  if (own.primitive.op != OP_SHL || value_op(graph, first) != OP_MUL ||
+      !decider->wires[first].is_opaque)
+    return wire->bits = circuit_of(&decider->diagrams, &own.primitive, own.in);
+  /* (a * b) << n is a * (b << n). */
+  Application product = application_of(decider, first);
+  product.in[1] =
+      circuit_of(&decider->diagrams, &own.primitive, (const Bit *[]){product.in[1], own.in[1]});
+  return wire->bits = opaque_bits(decider, node, product);
 }
 
 /* A truth value, or its negation. */
@@ -129,47 +219,40 @@ static void flatten(Decider *decider, Literal literal, LiteralList *parts) {
   }
 }
 
-static Bit truth_of(Decider *decider, Literal literal) {
-  Bit bit = *build(decider, literal.value);
-  return literal.is_negated ? bit_not(&decider->diagrams, bit) : bit;
-}
-
-/* Returns false if the controls cannot meet their demands. */
-static bool impose(Decider *decider, LiteralList demands) {
-  Bit care = BIT_TRUE;
-  vec_each(demand, &demands)
-    if (decider->wires[demand->value].is_control)
-      care = bit_and(&decider->diagrams, care, truth_of(decider, *demand));
-  vec_each(node, &decider->cone) decider->wires[*node].bits = NULL;
-  decider->care = care;
-  return care != BIT_FALSE;
-}
-
-static bool is_conjunction_false(Decider *decider, LiteralList demands) {
+/* The conjunction of the demands that are on controls alone, or of the others. */
+static Bit conjoin(Decider *decider, LiteralList demands, bool of_controls) {
+  Diagrams *diagrams = &decider->diagrams;
   Bit all = BIT_TRUE;
-  if (!impose(decider, demands)) return true;
-  vec_each(demand, &demands)
-    if (all && !decider->wires[demand->value].is_control)
-      all = bit_and(&decider->diagrams, all, truth_of(decider, *demand));
-  return all == BIT_FALSE;
+  vec_each(demand, &demands) {
+    if (!all || decider->wires[demand->value].is_control != of_controls) continue;
+    Bit bit = *build(decider, demand->value);
+    all = bit_and(diagrams, all, demand->is_negated ? bit_not(diagrams, bit) : bit);
+  }
+  return all;
+}
+
+static bool is_false(Decider *decider, Value formula) {
+  LiteralList demands = {0};
+  flatten(decider, (Literal){formula}, &demands);
+  decider->care = conjoin(decider, demands, true);
+  vec_each(node, &decider->cone) decider->wires[*node].bits = NULL;
+  return (!decider->care || !conjoin(decider, demands, false)) && !decider->diagrams.is_exhausted;
 }
 
 bool is_impossible(const Graph *graph, Value formula, ValueList constants, uint64_t work) {
-  Pool *pool = pool_scratch(&graph->engine->context);
-  Decider decider = {graph,
-                     pool,
-                     diagrams_new(pool, work),
-                     logic_cone(graph, &formula, 1, pool),
-                     NEW_ARRAY(pool, Wire, graph->nodes.count),
-                     BIT_TRUE};
-  bool is_false = decider.cone.count < MOST_NODES;
-  if (is_false) {
-    find_controls(&decider, constants);
-    vec_each(node, &decider.cone) classify(&decider, *node);
-    LiteralList demands = {0};
-    flatten(&decider, (Literal){formula}, &demands);
-    is_false = is_conjunction_false(&decider, demands) && !decider.diagrams.is_exhausted;
+  bool is_proved = logic_is(graph, formula, false);
+  for (Strategy strategy = 0; strategy < STRATEGY_COUNT && !is_proved; strategy++) {
+    Pool *pool = pool_scratch(&graph->engine->context);
+    Decider decider = {graph,
+                       pool,
+                       strategy,
+                       diagrams_new(pool, work),
+                       logic_cone(graph, &formula, 1, pool),
+                       NEW_ARRAY(pool, Wire, graph->nodes.count),
+                       BIT_TRUE};
+    is_proved = decider.cone.count < MOST_NODES && prepare(&decider, constants) &&
+                is_false(&decider, formula);
+    pool_free(pool);
   }
-  pool_free(pool);
-  return is_false;
+  return is_proved;
 }

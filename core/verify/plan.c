@@ -17,8 +17,8 @@ typedef struct Effort {
   uint64_t work; /* for decision diagrams */
 } Effort;
 
-static const Effort brief = {32, 6, 120000};
-static const Effort lengthy = {2000, 14, 0};
+static const Effort brief = {32, 6, 200000};
+static const Effort lengthy = {2000, 14, 4000000};
 
 static const char *question(Claim *claim, Value formula, ValueList bound, Pool *pool) {
   Text text = {.pool = claim->pool};
@@ -34,7 +34,7 @@ static void ask(Claim *claim, Finding *found, Pool *pool) {
   Graph *graph = claim->graph;
   if (!found->tests) found->applies = question(claim, claim->applies, (ValueList){0}, pool);
   if (found->status == CASE_PROVED) return;
-  found->is_nonlinear = (found->bits > 8 || !found->bits) && claim_is_nonlinear(claim);
+  found->products = found->bits > 8 || !found->bits ? claim_products(claim) : 0;
   if (!found->is_suspect)
     found->question =
         question(claim, logic_and(graph, claim->applies, claim->wrong), (ValueList){0}, pool);
@@ -153,7 +153,7 @@ static void take_case(Planner *planner, bool is_key) {
   Finding found = {planner->id, .is_key = is_key};
   planner->built++;
   Effort effort = brief;
-  if (!is_key) effort.work = planner->failures < MOST_FAILURES ? effort.work / 6 : 0;
+  if (!is_key) effort.work = planner->failures < MOST_FAILURES ? effort.work / 10 : 0;
   bool can_match = claim_of_case(claim, &planner->shape, planner->choices);
   if (can_match) claim_compare(claim);
   if (can_match)
@@ -253,7 +253,10 @@ Plan verify_plan(Engine *engine, const Subject *subject, Pool *pool) {
 
 Finding verify_test(Engine *engine, const Subject *subject, CaseId id, Pool *pool) {
   Finding found = {id};
-  examine(rebuild(engine, subject, &found, pool), lengthy, &found, pool);
+  Claim *claim = rebuild(engine, subject, &found, pool);
+  Effort effort = lengthy;
+  if (claim_products(claim)) effort.work = brief.work * (found.bits <= 8 ? 4 : 0);
+  examine(claim, effort, &found, pool);
   return found;
 }
 

@@ -172,6 +172,8 @@ static IntegerList choices_for(Typing *typing, const Class *class, bool rare_wid
                    type_vector(engine, TYPE_F32, 2),
                    type_vector(engine, TYPE_F64, 2)};
   for (size_t i = 0; i < COUNT_OF(others); i++) offer(typing, class, &choices, others[i]);
+  for (Type type = TYPE_F16; rare_widths && type <= TYPE_F128; type++)
+    offer(typing, class, &choices, type);
   vec_each(legal, &engine->legal_types)
     if (!type_is(engine, *legal, KIND_OPAQUE)) offer(typing, class, &choices, *legal);
   vec_each(step, &typing->shape->form->type_steps)

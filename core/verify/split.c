@@ -21,11 +21,11 @@ static bool is_nonlinear(const Graph *graph, Value node) {
          value_op(graph, node_operand(graph, node, 1)) != OP_CONSTANT;
 }
 
-bool claim_is_nonlinear(const Claim *claim) {
+uint32_t claim_products(const Claim *claim) {
   ValueList cone = logic_cone(claim->graph, &claim->wrong, 1, claim->pool);
-  vec_each(node, &cone)
-    if (is_nonlinear(claim->graph, *node)) return true;
-  return false;
+  uint32_t count = 0;
+  vec_each(node, &cone) count += is_nonlinear(claim->graph, *node);
+  return count;
 }
 
 /* Returns the formula with `value` for `variable`; or with no variable, with a new one for each

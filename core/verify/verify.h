@@ -54,7 +54,7 @@ typedef struct Finding {
   uint32_t bits;     /* of its widest type */
   bool is_key;       /* the key cases hold every choice of every dimension at least once */
   uint32_t tests;    /* how many met the rule's conditions */
-  bool is_nonlinear; /* it multiplies or divides variables that are more than a byte wide */
+  uint32_t products; /* and quotients, of variables more than a byte wide */
   bool is_suspect;   /* one of them failed, but that may not show the rule wrong */
   const char *doubt; /* why a failure does not, or why an open case has no question */
   /* Scripts for a solver, each NULL if it is not needed. The case is proved if either of the first

@@ -8,7 +8,8 @@ local solver = require "rewrite.verify.solver"
 ---@field label string
 ---@field bits integer
 ---@field is_key boolean
----@field is_nonlinear boolean
+---@field products integer
+---@field is_tested boolean?
 ---@field is_suspect boolean
 ---@field tests integer
 ---@field doubt string?
@@ -24,6 +25,9 @@ local solver = require "rewrite.verify.solver"
 
 -- In z3's steps: about a twentieth of a second, and a second.
 local BRIEF, PATIENT = 150000, 2000000
+
+-- With more, z3 takes seconds before it starts to count.
+local MOST_PRODUCTS = 6
 
 ---@class rewrite.Prover
 ---@field verifier rewrite.Verifier
@@ -89,7 +93,7 @@ end
 function Prover:test(case, model)
   local found = self.verifier:test(self.subject, case.id, model)
   case.status, case.witness, case.doubt = found.status, found.witness, found.doubt
-  case.tests = math.max(case.tests, found.tests)
+  case.tests, case.is_tested = math.max(case.tests, found.tests), true
 end
 
 ---@param cases rewrite.Case[] open ones
@@ -121,12 +125,13 @@ end
 ---Products of variables yield at once or not at all, so only --patience buys them more time.
 ---@param case rewrite.Case
 function Prover:persist(case)
-  local parts = self.verifier:split(self.subject, case.id)
+  self:test(case)
+  local parts = case.status == "open" and self.verifier:split(self.subject, case.id) or ""
   if parts ~= "" then
     self:ask({ parts }, 1, PATIENT)
     case.status = self.answers[parts].status == "unsat" and "proved" or "open"
   end
-  if case.status == "open" and (not case.is_nonlinear or self.patience > 1) then
+  if case.status == "open" and (case.products == 0 or self.patience > 1) then
     self:settle({ case }, PATIENT)
   end
 end
@@ -134,6 +139,9 @@ end
 ---What z3 gives up on at one width it would give up on at the next, so a failure ends the work.
 ---@param cases rewrite.Case[] open ones
 function Prover:prove(cases)
+  for _, case in ipairs(cases) do
+    case.question = case.products <= MOST_PRODUCTS * self.patience and case.question or nil
+  end
   self:settle(cases, BRIEF)
   local undecided, position = having(cases, "status", "open"), {}
   for i, case in ipairs(undecided) do
@@ -223,7 +231,7 @@ return function(settings)
     prover:prove(having(chosen, "status", "open"))
   end
   for _, case in ipairs(having(having(cases, "is_key", true), "status", "open")) do
-    if not case.doubt and not refutation(cases) then
+    if not case.doubt and not case.is_tested and not refutation(cases) then
       prover:test(case)
     end
   end
