@@ -3,9 +3,9 @@
  * One sweep normalises every live node, operands first, and remembers each answer. What a rule
  * makes is normalised at once, so another sweep is needed only if a value that a rule found to have
  * too many uses has lost some since. Meeting a node that is being normalised is an exact loop. */
-#include "dag/fold.h"
 #include "dag/plain.h"
 #include "pass/firing.h"
+#include "run/fold.h"
 
 /* `forward` holds one of these, or the value itself once it is normal, or what replaced it. */
 enum { UNSEEN = 0 };

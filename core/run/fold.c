@@ -1,6 +1,6 @@
 /* Constant folding, by the interpreter's own primitives. Flags are ignored, and arbitrary bits are
  * zero: both only make a value more defined. */
-#include "dag/fold.h"
+#include "run/fold.h"
 
 #include "run/expand.h"
 #include "run/primitive.h"

@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "dag/fold.h"
+#include "run/fold.h"
 #include "run/primitive.h"
 
 static bool is_literal(const Graph *graph, Value value, int64_t integer) {

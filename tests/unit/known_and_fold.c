@@ -2,9 +2,9 @@
  * small widths, and for edge values at large ones. */
 #include <stdio.h>
 
-#include "dag/fold.h"
 #include "dag/known.h"
 #include "rewrite.h"
+#include "run/fold.h"
 #include "run/run.h"
 #include "verify/sample.h"
 

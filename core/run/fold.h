@@ -1,6 +1,6 @@
 /* Constant folding. */
-#ifndef RW_DAG_FOLD_H
-#define RW_DAG_FOLD_H
+#ifndef RW_RUN_FOLD_H
+#define RW_RUN_FOLD_H
 
 #include "dag/graph.h"
 
