@@ -72,13 +72,17 @@ static Value own_value(const Function *function, rw_value value) {
   return value.id;
 }
 
+static void require_own_operands(Function *function, Template template) {
+  for (uint32_t i = 0; i < template.count; i++)
+    if (template.operands[i].node)
+      own_value(function, (rw_value){function, template.operands[i].node});
+}
+
 rw_value function_make(Function *function, Template template) {
   Graph *graph = &function->graph;
   API_BEGIN(graph->engine, failed_value);
   require_growing(function);
-  for (uint32_t i = 0; i < template.count; i++)
-    if (template.operands[i].node)
-      own_value(function, (rw_value){function, template.operands[i].node});
+  require_own_operands(function, template);
   Value first_new = graph->nodes.count;
   Value value = graph_make_from(graph, template);
   for (Value made = first_new; made < graph->nodes.count; made++) {
@@ -137,8 +141,11 @@ bool rw_function_walk(rw_function *function, bool (*visit)(void *data, rw_value 
   API_BEGIN(engine, false);
   require_unbroken_graph(function->module);
   ValueList nodes = function_postorder(function, NULL, pool_scratch(&engine->context));
-  vec_each(node, &nodes)
-    if (!visit(data, (rw_value){function, *node})) break;
+  rw_value value = {function};
+  vec_each(node, &nodes) {
+    value.id = *node;
+    if (!visit(data, value)) break;
+  }
   API_END(engine);
   return true;
 }

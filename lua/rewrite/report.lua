@@ -3,11 +3,7 @@ local core = require "rewrite.core"
 
 local report = {}
 
----@param rule rewrite.Rule
----@return string
-function report.describe(rule)
-  return ("%s (%s%s)"):format(rule.name, rule.file, rule.line and ":" .. rule.line or "")
-end
+report.describe = require("rewrite.show").origin
 
 ---@param count integer
 ---@param noun string

@@ -54,6 +54,11 @@ local function it_works_under(prefix)
     assert.matches(INSTRUCTION, sh('ln -sf "$P/bin/rewrite" link; ./link --rules arm f.ll', { P = prefix }))
   end)
 
+  it("has the REPL, and its help", function()
+    local output = sh([[printf '%s\n' "$E" 'help(rules.rule)' | "$P/bin/rewrite" repl --rules arm]], { P = prefix, E = EXPRESSION })
+    assert.matches(INSTRUCTION .. ".*Describes one rule", output)
+  end)
+
   it("has the Lua module", function()
     assert.matches(INSTRUCTION, sh("lua5.4 host.lua", lua_paths(prefix)))
   end)
