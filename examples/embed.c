@@ -5,6 +5,7 @@
  */
 #include <rewrite.h>
 #include <stdio.h>
+#include <string.h>
 
 static const char rules[] =
     "return { combine = {\n"
@@ -40,13 +41,23 @@ static bool print_rewrite(void *engine, const rw_rewrite *rewrite) {
   return true;
 }
 
-static bool print_node(void *data, rw_value node) {
+static void print_value(rw_value value) {
+  int64_t number;
+  printf("%s", rw_value_op(value));
+  if (rw_value_integer(value, &number)) printf("%lld", (long long)number);
+  for (size_t i = 0, count = rw_value_operand_count(value); i < count; i++) {
+    printf("%s", i ? ", " : "(");
+    print_value(rw_value_operand(value, i));
+    if (i + 1 == count) printf(")");
+  }
+}
+
+static bool print_return(void *data, rw_value node) {
   (void)data;
-  printf("%%%u = %s", node.id, rw_value_op(node));
-  for (size_t i = 0; i < rw_value_operand_count(node); i++)
-    printf(" %%%u", rw_value_operand(node, i).id);
+  if (strcmp(rw_value_op(node), "ret") != 0) return true;
+  print_value(node);
   printf("\n");
-  return true;
+  return false;
 }
 
 int main(void) {
@@ -57,7 +68,7 @@ int main(void) {
   rw_graph *graph = is_loaded ? build(engine) : NULL;
   bool is_done =
       rw_graph_apply(graph, &(rw_options){.on_rewrite = print_rewrite, .data = engine}) &&
-      rw_function_walk(rw_function_get(graph, 0), print_node, NULL);
+      rw_function_walk(rw_function_get(graph, 0), print_return, NULL);
   if (!is_done) fprintf(stderr, "%s\n", rw_error(engine));
   rw_graph_free(graph);
   rw_engine_free(engine);

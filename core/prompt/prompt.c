@@ -17,20 +17,25 @@ enum { HISTORY_LINES = 1000, POLL_INTERVAL = 1000 };
 
 static volatile int interrupt;
 static bool was_raised;
-
-static void note_interrupt(int signal_number) {
-  (void)signal_number;
-  interrupt = 1;
-}
+static lua_State *volatile running; /* the thread of the entry, while one runs */
 
 /* Code that catches the first error has a moment to clean up, and then cannot take another step. */
 static void check_interrupt(lua_State *lua, lua_Debug *event) {
   (void)event;
-  lua_sethook(lua, check_interrupt, LUA_MASKCOUNT, interrupt && was_raised ? 1 : POLL_INTERVAL);
+  int interval = interrupt && was_raised ? 1 : POLL_INTERVAL;
+  /* Setting a hook takes as long as the stack is deep. */
+  if (lua_gethookcount(lua) != interval) lua_sethook(lua, check_interrupt, LUA_MASKCOUNT, interval);
   if (!interrupt) return;
   was_raised = true;
   lua_pushliteral(lua, "interrupted");
   lua_error(lua);
+}
+
+/* lua_sethook is the one function of Lua's that a signal handler may call. */
+static void note_interrupt(int signal_number) {
+  (void)signal_number;
+  interrupt = 1;
+  if (running) lua_sethook(running, check_interrupt, LUA_MASKCOUNT, 1);
 }
 
 /* Takes a message handler and a function. Returns nil if Ctrl-C stopped that, true if it returned,
@@ -39,7 +44,9 @@ static int call(lua_State *lua) {
   lua_settop(lua, 2);
   interrupt = was_raised = false;
   lua_sethook(lua, check_interrupt, LUA_MASKCOUNT, POLL_INTERVAL);
+  running = lua;
   bool has_returned = lua_pcall(lua, 0, 1, 1) == LUA_OK;
+  running = NULL;
   lua_sethook(lua, NULL, 0, 0);
   if (!has_returned && interrupt) return 0;
   lua_pushboolean(lua, has_returned);
@@ -88,6 +95,13 @@ static unsigned char complete(EditLine *line, int key) {
     return el_insertstr(line, lua_tostring(lua, -2)) ? CC_ERROR : CC_REFRESH;
   printf("\n%s\n", lua_tostring(lua, -1));
   return CC_REDISPLAY;
+}
+
+static unsigned char cancel(EditLine *line, int key) {
+  (void)line;
+  (void)key;
+  interrupt = 1;
+  return CC_NEWLINE;
 }
 
 /* Takes the prompt and the completer. Returns a line, false after Ctrl-C, or nil at the end. */
@@ -151,6 +165,10 @@ static int open_editor(lua_State *lua) {
   el_set(line, EL_HIST, history, editor->history);
   el_set(line, EL_ADDFN, "complete", "Complete a name", complete);
   el_set(line, EL_BIND, "^I", "complete", NULL);
+  /* Here Ctrl-C is a key, as a signal that came between two reads would wait for the next key. */
+  el_set(line, EL_SETTY, "-d", "intr=", NULL);
+  el_set(line, EL_ADDFN, "cancel", "Drop the entry", cancel);
+  el_set(line, EL_BIND, "^C", "cancel", NULL);
   el_set(line, EL_BIND, "^R", "em-inc-search-prev", NULL);
   el_set(line, EL_BIND, "^W", "ed-delete-prev-word", NULL);
   el_set(line, EL_BIND, "\033[3~", "ed-delete-next-char", NULL);

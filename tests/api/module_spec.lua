@@ -153,9 +153,10 @@ describe("a handle", function()
     end
     fails("gone", f.nodes, f)
     fails("gone", tostring, node)
-    with_hook(function(_, _, before)
-      node = before
-    end)
+    local rules = rw.load "arm"
+    local graph = rules:parse "(mul (add $a 0) 8)"
+    node = graph:match("(add $x 0)").root
+    rules:apply(graph, { in_place = true })
     fails("earlier stage", tostring, node)
   end)
 

@@ -66,10 +66,11 @@ describe("in a terminal, the REPL", function()
   end
 
   it("stops a long rewrite on Ctrl-C, in the middle", function()
-    -- The signal comes during the first rewrite, with Lua's hook off. Left alone, "up" would fire a million times.
+    -- The signal comes during the first rewrite, whose function ignores it. Left alone, "up" would fire a million times.
     local rules = [[r = rw.load { combine = { { name = "up", "(mul $x imm:$c)", "(mul $x {c + 1})" }, ]]
-      .. [[{ "(abs $x)", function(m) debug.sethook() io.popen("kill -INT $PPID"):close() return m.x end } } }]]
+      .. [[{ "(abs $x)", function(m) pcall(signal) debug.sethook() return m.x end } } }]]
     converse {
+      { 'function signal() io.popen("kill -INT $PPID"):close() while true do end end\r', "\n> " },
       { rules .. "\r", "\n> " },
       { "r:apply(r:parse '(mul (abs $a) 2)')\r", "\ninterrupted\n> " },
       { "r:rule(1).fired\r", "\n0\n> " },

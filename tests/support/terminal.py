@@ -12,7 +12,7 @@ import signal
 import sys
 import termios
 
-PATIENCE = 60  # seconds
+PATIENCE = 20  # seconds
 
 script = json.load(sys.stdin)
 child, terminal = pty.fork()

@@ -172,6 +172,30 @@ static void test_own_operators(rw_engine *engine, const int *calls) {
   rw_graph_free(graph);
 }
 
+static bool count_finding(void *count, const rw_finding *finding) {
+  *(int *)count += !strcmp(finding->kind, "shadowed");
+  return true;
+}
+
+static void test_diagnosis_and_export(void) {
+  rw_engine *engine = rw_engine_new(NULL, NULL);
+  CHECK(rw_load_text(engine, "two.lua",
+                     "return { combine = { { name = 'a', '(add $x 0)', '$x' }, { name = 'b', '(add "
+                     "$y 0)', '$y' } } }"));
+  int shadowed = 0;
+  CHECK(rw_lint(engine, count_finding, &shadowed) && shadowed == 1);
+  rw_graph *graph = parse(engine, "(add (add $a 0) 1)");
+  rw_options options;
+  memset(&options, 0, sizeof options);
+  options.explain = "a";
+  CHECK(rw_graph_apply(graph, &options) && rw_graph_explanation(graph)->fired == 1);
+  char *source = rw_export_c(engine, "load_two", NULL);
+  CHECK(source && strstr(source, "load_two("));
+  rw_text_free(engine, source);
+  rw_graph_free(graph);
+  rw_engine_free(engine);
+}
+
 static void test_errors(rw_engine *engine) {
   FAILS(rw_declare_type(engine, "late"), "before the rules are loaded");
   FAILS(rw_load(engine, NULL, 0), "has its rules already");
@@ -203,5 +227,6 @@ int main(void) {
   test_errors(engine);
   rw_engine_free(engine);
   test_graph_outliving_its_engine();
+  test_diagnosis_and_export();
   return 0;
 }

@@ -69,6 +69,20 @@ function Rules:export_c(name) end
 ---@return rewrite.Rule
 function Rules:rule(index) end
 
+---@class rewrite.Finding
+---@field kind string "shadowed", "impossible", "loop", "tie", "unused" or "gap"
+---@field severity "error"|"warning"
+---@field rule string?
+---@field file string
+---@field line integer?
+---@field message string
+---@field input string? an expression that shows it
+---@field diagnostic string all of it, as the command line prints it
+
+---Lists what is wrong with the rules, short of their meaning.
+---@return rewrite.Finding[]
+function Rules:lint() end
+
 ---The kind of each name that patterns can use.
 ---@return table<string, string>
 function Rules:names() end

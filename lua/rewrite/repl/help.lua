@@ -17,6 +17,7 @@ This is Lua 5.4, with the module `rw`, the loaded `rules` and the current `graph
   rules:save "mine.lua"                  write your changes as a rule file
   rules:list "text"                      the rules with that in their name
   rules:automaton("select", "add")       the tests that find the rules
+  rules:explain(graph, "name")           why a rule did not fire
   graph:matches "(shl $x imm:$n)"        where a pattern matches
   help(rw), help(rules), help(graph)     their functions; help(rules.add) says more of one
   help "name"                            an operator, fragment, instruction or rule

@@ -52,10 +52,11 @@ return function(rules, graph)
     stdout:flush()
     if is_done then
       return outcome
+    elseif is_done == nil then
+      stderr:write(editor and "\n" or "", "interrupted\n")
+    else
+      stderr:write(outcome:find "^[^\n]*%f[%a]error: " and "" or "error: ", outcome, "\n")
     end
-    local message = is_done == nil and "interrupted" or outcome
-    local label = message:find "^[^\n]*%f[%a]error: " and "" or "error: "
-    stderr:write(is_done == nil and editor and "\n" or "", label, message, "\n")
   end
 
   local pending ---@type string?
