@@ -6,7 +6,7 @@
 enum {
   /* A value that would be one too many on entry to a block is taken to be live everywhere. That is
    * safe, as good for a value that must be in memory anyway, and keeps the work linear. */
-  MAX_LIVE_IN = 400,
+  MAX_LIVE_IN = 200,
   MAX_JOINED_RANGES = 2000,
 };
 

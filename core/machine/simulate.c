@@ -4,7 +4,7 @@
  * instruction clobbers becomes poison, and a return checks what the convention says is kept. */
 #include "machine/code.h"
 
-enum { STACK_SIZE = 1 << 20, MAX_CELLS = 64, MAX_CALL_DEPTH = 1 << 17 };
+enum { STACK_SIZE = 1 << 20, MAX_CELLS = 256, MAX_CALL_DEPTH = 1 << 17 };
 
 typedef struct Runnable {
   const Code *code;
@@ -65,7 +65,7 @@ static void transfer(Simulator *sim, Reg reg, Type type, Cell *cells, bool is_wr
 }
 
 static Cell read_word(Simulator *sim, Reg reg) {
-  Cell word;
+  Cell word = {0};
   transfer(sim, reg, sim->engine->pointer_type, &word, false);
   return word;
 }
@@ -174,11 +174,14 @@ static uint32_t operand_count(const Inst *inst) {
 static Routine *make_routine(Simulator *sim, const Code *code, const Inst *inst) {
   const Opcode *opcode = inst->opcode;
   const Graph *own = &code->function->graph;
-  uint32_t count = operand_count(inst);
+  uint32_t count = operand_count(inst), cells = 0;
   Value *operands = NEW_ARRAY(sim->pool, Value, count);
   Type *types = NEW_ARRAY(sim->pool, Type, count + 1);
   for (uint32_t i = opcode->first_out; i < count; i++) {
     types[i] = operand_type(sim, code, inst, i);
+    if (inst->args[i].kind == ARG_REGISTER) cells += MAX(type_cells(sim->engine, types[i]), 1U);
+    if (cells > MAX_CELLS)
+      code_fail(code, inst->node, "this has too many operands to be simulated");
     OpId kind = opcode->operands[MIN(i, opcode->count - 1)].leaf;
     if (i >= opcode->first_in) operands[i] = operand_leaf(sim, inst->args[i], kind, types[i]);
   }
@@ -194,13 +197,12 @@ static Routine *make_routine(Simulator *sim, const Code *code, const Inst *inst)
 
 static Outcome run_routine(Simulator *sim, const Code *code, const Inst *inst, Routine **routine) {
   const Opcode *opcode = inst->opcode;
-  Cell inputs[MAX_CELLS * MAX_TEMPLATE_OPERANDS], results[MAX_CELLS * 4], *cell = inputs;
+  Cell inputs[MAX_CELLS], results[MAX_CELLS], *cell = inputs;
   if (!*routine) *routine = make_routine(sim, code, inst);
   for (uint32_t i = opcode->first_in; i < operand_count(inst); i++) {
     if (inst->args[i].kind != ARG_REGISTER) continue;
     Type type = operand_type(sim, code, inst, i);
-    if (cell + type_cells(sim->engine, type) >= inputs + COUNT_OF(inputs))
-      code_fail(code, inst->node, "this has too many operands to be simulated");
+
     transfer(sim, (Reg)inst->args[i].id, type, cell, false);
     cell += MAX(type_cells(sim->engine, type), 1U);
   }

@@ -96,7 +96,7 @@ enum { MAX_TEMPLATE_OPERANDS = 32 };
 typedef struct Template {
   VEC(Form) forms;
   uint32_t operand_count;
-  bool has_guard, has_sets_flags; /* in every form */
+  bool has_guard, has_sets_flags; /* on every line */
 } Template;
 
 /* Instructions */

@@ -139,11 +139,13 @@ static const char *read_line(const Compiler *c, Line *line, const char *at) {
   return at + (*at == '\n');
 }
 
-static bool form_has(const Form *form, HoleKind hole) {
-  vec_each(line, &form->lines)
-    vec_each(piece, &line->pieces)
-      if (piece->hole == hole) return true;
-  return false;
+static bool every_line_has(const Form *form, HoleKind hole) {
+  vec_each(line, &form->lines) {
+    bool has = false;
+    vec_each(piece, &line->pieces) has |= piece->hole == hole;
+    if (!has) return false;
+  }
+  return form->lines.count > 0;
 }
 
 static Form read_form(Compiler *c, const Datum *item) {
@@ -170,8 +172,8 @@ Template template_compile(Machine *machine, const Datum *text, const Operand *op
   Template result = {.operand_count = count, .has_guard = true, .has_sets_flags = true};
   datum_each_item(item, text) {
     Form form = read_form(&compiler, item);
-    result.has_guard &= form_has(&form, HOLE_GUARD);
-    result.has_sets_flags &= form_has(&form, HOLE_SETS_FLAGS);
+    result.has_guard &= every_line_has(&form, HOLE_GUARD);
+    result.has_sets_flags &= every_line_has(&form, HOLE_SETS_FLAGS);
     vec_push(&machine->engine->pool, &result.forms, form);
   }
   if (!result.forms.count || vec_last(&result.forms).when)

@@ -197,8 +197,16 @@ static void reduce_loop(Usage *usage, uint32_t header) {
   if (back != loop.back) usage_forward(usage, loop.back, back);
 }
 
+static bool may_have_counter(const Graph *graph) {
+  for (Value node = 1; node < graph->nodes.count; node++)
+    if (value_op(graph, node) == OP_ADD &&
+        value_op(graph, node_operand(graph, node, 0)) == OP_PARAM)
+      return true;
+  return false;
+}
+
 bool reduce_strength(Function *function) {
-  if (function->order.count < 2) return false;
+  if (!may_have_counter(&function->graph)) return false;
   Usage *usage = usage_new(function);
   const FlowBlock *blocks = usage->flow.blocks;
   bool *has_inner_loop = NEW_ARRAY(usage->pool, bool, function->blocks.count);
