@@ -98,7 +98,7 @@ typedef struct rw_export_file {
 typedef struct rw_export_rule {
   uint32_t name, file;
   uint32_t source, line; /* where it was written, which `file` may have imported */
-  uint32_t record; /* in `data`; 0 for the pattern of an instruction */
+  uint32_t record;       /* in `data`; 0 for the pattern of an instruction */
   rw_stage stage;
   bool is_disabled;
 } rw_export_rule;

@@ -2,7 +2,7 @@
 // the slot; or the slot spells its operand, if that is a literal or is drawn elsewhere.
 
 const CHARACTER = 7.25, SMALL_CHARACTER = 6.05, SLOT_HEIGHT = 16, LINE_HEIGHT = 15;
-const LONGEST_TEXT = 40, MOST_SLOTS = 24;
+const LONGEST_TEXT = 40, MOST_SLOTS = 24, MOST_HALOS = 3;
 
 // Strings among the children become text, never markup.
 function fill(element, attributes, children) {
@@ -50,8 +50,8 @@ function boxOf(node, scene, drawn) {
 }
 
 function drawSlot(slot, scene) {
-  const isLink = slot.node && !slot.from && !slot.node.isLiteral && scene.reveal;
-  const onclick = isLink ? (event) => (event.stopPropagation(), scene.reveal(slot.node)) : undefined;
+  const isLink = slot.node && !slot.from && !slot.node.isLiteral && scene.follow;
+  const onclick = isLink ? (event) => (event.stopPropagation(), scene.follow(slot.node)) : undefined;
   return [
     slot.left > 0 && svg("path", { class: "rule", d: `M${slot.left},0v${SLOT_HEIGHT}` }),
     slot.text && svg("text", { class: isLink ? "slot link" : "slot", x: slot.left + slot.width / 2, y: 12, onclick }, slot.text),
@@ -81,8 +81,8 @@ function drawBox(box, scene) {
 
 // A band in a cover's colour lies under its nodes, and under the wires between them.
 function drawBands(boxes, wires, scene) {
-  const halos = boxes.flatMap((box) => scene.hues(box.node).map((hue, i) => {
-    const by = 5 + 3 * Math.min(i, 2);
+  const halos = boxes.flatMap((box) => scene.hues(box.node).slice(0, MOST_HALOS).map((hue, i) => {
+    const by = 5 + 3 * i;
     return svg("rect", { class: "halo", style: `--hue:${hue}`, rx: 11, x: box.x - box.width / 2 - by,
       y: box.y - by, width: box.width + 2 * by, height: box.height + 2 * by });
   }).reverse());

@@ -4,6 +4,7 @@
 const CARD_SIZE = 80; // nodes; a longer block goes on in another card
 const DRAWN_AT_ONCE = 2000; // nodes
 const LISTED = 150; // rewrites on each side of the one at hand
+const GOLDEN_ANGLE = 180 * (3 - Math.sqrt(5)); // hues that are this far apart never repeat
 const MOST_FUNCTIONS = 2000; // in the list at once
 
 const index = JSON.parse(document.getElementById("index").textContent);
@@ -67,7 +68,7 @@ function findCovers({ selection }, graph) {
   for (const step of selection) {
     let cover = byRoot.get(step.root) ?? byMade.get(step.root);
     if (!cover) {
-      cover = { hue: (byRoot.size * 137.5 + 205) % 360, steps: [], instructions: [], needs: new Set() };
+      cover = { hue: (byRoot.size * GOLDEN_ANGLE + 205) % 360, steps: [], instructions: [], needs: new Set() };
       byRoot.set(step.root, cover);
     }
     const nodes = readNodes(step.nodes);
@@ -136,7 +137,7 @@ function showGraph(graph, extras, hint) {
       [node.name, "name"], [node.detail, "note"], [`${node.label ? `${node.label}: ` : ""}${node.types}`, "note"],
       ...(extras.tags?.(node) ?? [])],
     choose(node, element) {
-      if (node.isEdge) return scene.reveal(graph.blockOf.get(node.target).nodes[0]);
+      if (node.isEdge) return scene.follow(node);
       content.querySelector(".chosen")?.classList.remove("chosen");
       element.classList.add("chosen");
       const operands = node.operands.map(({ node: from, result }) => scene.spell(from) + (result ? `:${result}` : ""));
@@ -145,7 +146,8 @@ function showGraph(graph, extras, hint) {
         `${node.label ?? ""}: ${node.types} = ${node.name}${node.detail} ${operands.join(", ")}`),
         (extras.steps?.(node) ?? []).slice(0, LISTED).map((step) => ruleCard(step, true))]);
     },
-    reveal(node) {
+    follow(from) {
+      const node = from.isEdge ? graph.blockOf.get(from.target).nodes[0] : from;
       const { element } = cardOf.get(node).draw().get(node);
       element.scrollIntoView({ block: "center", inline: "center" });
       if (!node.isEdge) scene.choose(node, element);
@@ -298,6 +300,7 @@ function show() {
     link({ view }, view === state.view ? "current" : "", view,
       view === "rewrites" && html("span", {}, `${current.steps.length}`))));
   listFunctions();
+  functionList.querySelector(".current")?.scrollIntoView({ block: "nearest" });
   content.replaceChildren();
   details.replaceChildren();
   content.scrollTo(0, 0);

@@ -1,6 +1,6 @@
 /* A host with a predicate and an operator of its own, whose name the generic meanings use too.
- * With EXPORT it exports rules that use them.
- * Otherwise it is linked with that export, and fails each allocation in turn while it uses it. */
+ * With EXPORT it exports rules that use them. Otherwise it is linked with that export, and fails
+ * each allocation in turn while it uses it. */
 #include <rewrite.h>
 #include <stdio.h>
 #include <stdlib.h>
