@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/datum.h"
+#include "base/map.h"
 
 /* A string literal, or a name that is followed by `=`. */
 typedef struct Word {
@@ -15,6 +16,7 @@ typedef struct Word {
 
 typedef struct WordIndex {
   VEC(Word) words; /* by text, then by position */
+  Map namesakes;   /* by record: 1 + how many before it in its list have its title */
 } WordIndex;
 
 static int compare_text(const Word *a, const Word *b) {
@@ -66,7 +68,7 @@ static const char *scan_token(const char *at, Word *word) {
   return MAX(end, at + 1);
 }
 
-static const WordIndex *index_of(const DatumFile *file) {
+static WordIndex *index_of(const DatumFile *file) {
   if (*file->index) return *file->index;
   WordIndex *index = NEW(file->pool, WordIndex);
   VEC(const char *) braces = {0};
@@ -135,14 +137,26 @@ static const Datum *title_of(const Datum *record) {
   return title && title->kind == DATUM_STRING && title != record ? title : NULL;
 }
 
+/* A whole list is counted at once, as the lines of all its records may be asked for. */
+static uint32_t earlier_namesakes(const Datum *record) {
+  Pool *pool = record->file->pool;
+  Map *namesakes = &index_of(record->file)->namesakes;
+  if (!map_get(namesakes, (uintptr_t)record).value) {
+    Map seen = {0};
+    datum_each_item(item, record->parent) {
+      const Datum *title = title_of(item);
+      if (!title) continue;
+      uint64_t count = ++map_entry(pool, &seen, (uint64_t)title->integer)->value;
+      map_entry(pool, namesakes, (uintptr_t)item)->value = count;
+    }
+  }
+  return (uint32_t)MAX(map_get(namesakes, (uintptr_t)record).value, 1) - 1;
+}
+
 static const Word *find_record(const Datum *record, Place outer) {
   const Datum *title = title_of(record);
   if (!title) return NULL;
-  uint32_t namesakes = 0;
-  for (const Datum *earlier = record->parent->items; earlier < record; earlier++) {
-    const Datum *other = title_of(earlier);
-    namesakes += other && other->integer == title->integer;
-  }
+  uint32_t namesakes = earlier_namesakes(record);
   const Word *word =
       title->key ? NULL : find_word(record->file, title->string, AS_FIRST_STRING, outer, namesakes);
   return word ? word : find_word(record->file, title->string, AS_STRING, outer, namesakes);

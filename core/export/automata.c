@@ -1,7 +1,5 @@
 /* An automaton as C: a function for each root operator, in which the steps are nested statements.
  * The root is `n`, and operand 1 of its operand 0 is `n_0_1`. */
-#include <stdlib.h>
-
 #include "export/export.h"
 #include "text/text.h"
 
@@ -105,28 +103,10 @@ static void write_acceptance(Writer *writer, const Step *step) {
   }
 }
 
-typedef VEC(Case) CaseList;
-
-static int compare_answers(const void *first, const void *second) {
-  const Case *a = first;
-  const Case *b = second;
-  return (a->answer > b->answer) - (a->answer < b->answer);
-}
-
-static CaseList sorted_cases(const Writer *writer, const Step *step) {
-  CaseList cases = {0};
-  for (uint32_t i = 0; i < step->count; i++) {
-    Case entry = writer->automaton->cases.at[step->first + i];
-    if (entry.step != step->next) vec_push(writer->pool, &cases, entry);
-  }
-  qsort(cases.at, cases.count, sizeof(Case), compare_answers);
-  return cases;
-}
-
 static void write_block(Writer *writer, uint32_t first, uint32_t end);
 
 static void write_test(Writer *writer, const Step *step) {
-  CaseList cases = sorted_cases(writer, step);
+  CaseList cases = step_cases(writer->automaton, step, writer->pool);
   const char *question = spell_question(writer, step);
   const char *guard =
       step->question != ASK_INTEGER

@@ -283,3 +283,17 @@ void automaton_build(Engine *engine, Stage stage) {
   }
   pool_free(builder.scratch);
 }
+
+static int compare_answers(const void *first, const void *second) {
+  return COMPARE(((const Case *)first)->answer, ((const Case *)second)->answer);
+}
+
+CaseList step_cases(const Automaton *automaton, const Step *step, Pool *pool) {
+  CaseList cases = {0};
+  for (uint32_t i = 0; i < step->count; i++) {
+    Case entry = automaton->cases.at[step->first + i];
+    if (entry.step != step->next) vec_push(pool, &cases, entry);
+  }
+  qsort(cases.at, cases.count, sizeof(Case), compare_answers);
+  return cases;
+}

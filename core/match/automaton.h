@@ -45,6 +45,8 @@ typedef struct Case {
   uint32_t step;
 } Case;
 
+typedef VEC(Case) CaseList;
+
 static inline uint32_t step_home(const Step *step, int64_t answer) {
   return (uint32_t)((uint64_t)answer * step->multiplier >> 40) & (step->count - 1);
 }
@@ -65,7 +67,7 @@ typedef struct Automaton {
   VariantList variants; /* by rank */
   IdList entries;       /* by the root's operator: its first step, or 0 */
   VEC(Step) steps;
-  VEC(Case) cases;
+  CaseList cases;
   IdList accepted; /* ranks */
   VEC(Position) places;
   Shortcut *shortcuts;           /* a cache, by hash, that runs fill */
@@ -85,6 +87,9 @@ Precedence variant_precedence(const Variant *a, const Variant *b);
 
 /* Ranks the variants of the stage's rules, and builds the automaton over them. */
 void automaton_build(Engine *engine, Stage stage);
+
+/* The cases that the step has, by ascending answer. */
+CaseList step_cases(const Automaton *automaton, const Step *step, Pool *pool);
 
 static inline uint32_t automaton_entry(const Automaton *automaton, OpId op) {
   return op < automaton->entries.count ? automaton->entries.at[op] : 0;

@@ -1,7 +1,5 @@
 #include "match/outline.h"
 
-#include <stdlib.h>
-
 #include "text/text.h"
 
 typedef struct Outline {
@@ -88,12 +86,6 @@ static void add_rules(const Outline *outline, const Step *step, int indent) {
   }
 }
 
-static int compare_cases(const void *first, const void *second) {
-  int64_t a = ((const Case *)first)->answer;
-  int64_t b = ((const Case *)second)->answer;
-  return (a > b) - (a < b);
-}
-
 /* Adds the steps from `id` up to `end`. */
 static void add_steps(const Outline *outline, uint32_t id, uint32_t end, int indent) {
   const Automaton *automaton = outline->automaton;
@@ -103,15 +95,11 @@ static void add_steps(const Outline *outline, uint32_t id, uint32_t end, int ind
       add_rules(outline, step, indent);
       continue;
     }
-    Case *cases = pool_copy(outline->out->pool, &automaton->cases.at[step->first],
-                            step->count * sizeof *cases);
-    qsort(cases, step->count, sizeof *cases, compare_cases);
-    for (uint32_t i = 0; i < step->count; i++) {
-      Case branch = cases[i];
-      if (branch.step == step->next) continue;
+    CaseList cases = step_cases(automaton, step, outline->out->pool);
+    vec_each(branch, &cases) {
       text_format(outline->out, "%*s", indent, "");
-      add_test(outline, step, branch.answer);
-      add_steps(outline, branch.step, step->next, indent + 2);
+      add_test(outline, step, branch->answer);
+      add_steps(outline, branch->step, step->next, indent + 2);
     }
   }
 }
