@@ -103,6 +103,7 @@ enum {
   RECORD_ARGUMENT,
   EXPLAIN_ARGUMENT,
   ANNOTATE_ARGUMENT,
+  COVER_ARGUMENT,
   HOOK_ERROR
 };
 
@@ -130,6 +131,7 @@ static bool on_rewrite(void *data, const rw_rewrite *rewrite) {
 }
 
 static int advance(lua_State *lua) {
+  static const char *const covers[] = {"first", "cheapest", NULL};
   Module *module = check_unread_graph(lua, GRAPH_ARGUMENT);
   Stage last = check_stage(lua, STAGE_ARGUMENT, "select");
   lua_settop(lua, HOOK_ERROR);
@@ -140,6 +142,7 @@ static int advance(lua_State *lua) {
                         .record = lua_toboolean(lua, RECORD_ARGUMENT),
                         .explain = luaL_optstring(lua, EXPLAIN_ARGUMENT, NULL),
                         .annotate = lua_toboolean(lua, ANNOTATE_ARGUMENT),
+                        .cheapest_cover = luaL_checkoption(lua, COVER_ARGUMENT, "first", covers),
                         .max_rewrites = (uint64_t)luaL_optinteger(lua, LIMIT_ARGUMENT, 0),
                         .on_rewrite = lua_isnil(lua, HOOK_ARGUMENT) ? NULL : on_rewrite,
                         .data = &hook,

@@ -129,6 +129,7 @@ typedef struct rw_options {
   bool record; /* keeps each stage and rewrite for "html"; a copy of the graph starts afresh */
   const char *explain; /* the name of a rule to watch; see rw_graph_explanation */
   bool annotate;       /* "asm" and "dag" will say which rules made each instruction */
+  bool cheapest_cover; /* select by the instructions' costs, not by the first match */
 } rw_options;
 
 /* Applies the rules in place, from the stage that the graph has reached. `options` may be NULL.

@@ -12,7 +12,7 @@ void rewriter_reset(Rewriter *rewriter, Pool *pool) {
   match_init(&rewriter->match, function, rewriter->stage, pool);
   match_count_uses(&rewriter->match);
   timeline_init(&rewriter->timeline, function, pool);
-  rewriter->forward = (IdList){0};
+  rewriter->forward = rewriter->plan = (IdList){0};
   vec_extend(pool, &rewriter->forward, function->graph.nodes.count);
 }
 
@@ -38,6 +38,15 @@ void rewriter_grow(Rewriter *rewriter) {
   vec_extend(pool, &rewriter->forward, size);
   vec_extend(pool, &rewriter->match.uses, size);
   vec_extend(pool, &rewriter->timeline.moment_of, size);
+}
+
+void rewriter_adopt_nodes(Rewriter *rewriter, Value first) {
+  const Graph *graph = rewriter->match.graph;
+  rewriter_cover_new_nodes(rewriter);
+  for (Value value = first; value < graph->nodes.count; value++) {
+    rewriter->match.uses.at[value] = 1;
+    if (!node_is_effect(graph, value)) timeline_note(&rewriter->timeline, value);
+  }
 }
 
 static _Noreturn void fail_naming_rules(Rewriter *rewriter, uint64_t since, const char *what) {
@@ -123,8 +132,17 @@ const char *rewriter_build(Rewriter *rewriter) {
   return build_result(rewriter);
 }
 
+static void follow_plan(Match *match, uint32_t planned) {
+  for (uint32_t i = match->rank_count; --i;) {
+    if (match->ranks[i] + 1 != planned) continue;
+    match->ranks[i] = match->ranks[i - 1];
+    match->ranks[i - 1] = planned - 1;
+  }
+}
+
 bool rewriter_fire(Rewriter *rewriter) {
   Match *match = &rewriter->match;
+  if (match->root < rewriter->plan.count) follow_plan(match, rewriter->plan.at[match->root]);
   while (match_next(match)) {
     Rule *rule = match->variant->form->rule;
     Value first_new = match->graph->nodes.count;

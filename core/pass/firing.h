@@ -20,6 +20,7 @@ typedef struct Rewriter {
   Match match;
   Timeline timeline;
   IdList forward; /* by value; each pass gives it its own marks */
+  IdList plan;    /* by value, or empty: one more than the rank of the variant to try first, or 0 */
   Value results[MAX_RESULTS];
 
   uint64_t fired, fuel; /* the fuel is a limit on firings plus nodes */
@@ -38,6 +39,9 @@ void rewriter_grow(Rewriter *rewriter);
 static inline void rewriter_cover_new_nodes(Rewriter *rewriter) {
   if (rewriter->match.graph->nodes.count > rewriter->forward.count) rewriter_grow(rewriter);
 }
+
+/* In selection: gives the nodes from `first` on a use and a moment, as the original ones have. */
+void rewriter_adopt_nodes(Rewriter *rewriter, Value first);
 
 /* After match_start, fires the first rule that applies and changes something. It leaves `results`
  * and `match.effects` for the pass to put in the root's place. */

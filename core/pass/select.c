@@ -5,7 +5,7 @@
  * remembers what replaced what until the graph is compacted. A load that was folded is simply not
  * needed when its turn comes. */
 #include "match/explain.h"
-#include "pass/firing.h"
+#include "pass/cover.h"
 #include "picture/history.h"
 #include "text/text.h"
 
@@ -77,15 +77,9 @@ static void check_immediates(Selector *selector, Value node) {
   }
 }
 
-/* Gives the nodes from `first` on what the original ones got before the pass began. */
 static void adopt_new_nodes(Selector *selector, Value first) {
-  Rewriter *rewriter = &selector->rewriter;
-  rewriter_cover_new_nodes(rewriter);
-  vec_extend(selector->pool, &selector->progress, rewriter->forward.count);
-  for (Value value = first; value < selector->graph->nodes.count; value++) {
-    rewriter->match.uses.at[value] = 1;
-    if (!node_is_effect(selector->graph, value)) timeline_note(&rewriter->timeline, value);
-  }
+  rewriter_adopt_nodes(&selector->rewriter, first);
+  vec_extend(selector->pool, &selector->progress, selector->rewriter.forward.count);
 }
 
 static inline void need(Selector *selector, Value value) {
@@ -178,9 +172,10 @@ void select_instructions(Function *function, Application *application) {
   Rewriter *rewriter = &selector.rewriter;
   Timeline *timeline = &rewriter->timeline;
   rewriter_init(rewriter, function, STAGE_SELECT, application, selector.pool);
-  vec_extend(selector.pool, &selector.progress, graph->nodes.count);
   for (Value value = 1; value < graph->nodes.count; value++)
     if (!node_is_effect(graph, value)) timeline_note(timeline, value);
+  if (application->options.cheapest_cover) plan_cheapest_cover(rewriter);
+  vec_extend(selector.pool, &selector.progress, graph->nodes.count);
 
   for (uint32_t moment = timeline->moments.count; --moment;) {
     Value effect = timeline->moments.at[moment].effect;

@@ -114,6 +114,8 @@ static void note_loss(Watch *watch, const Match *match, Value node, const Varian
                 op_name(match->engine, value_op(match->graph, match->root)));
   } else if (winner->stage != watched->form->rule->stage) {
     text_format(&reason, " rewrote the node in %s", stage_name(winner->stage));
+  } else if (match->variant->rank > watched->rank) {
+    text_add(&reason, " won: it makes the cheaper cover");
   } else {
     text_add(&reason, " won: ");
     add_precedence(&reason, match->variant, watched);

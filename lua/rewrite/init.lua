@@ -81,6 +81,7 @@ end
 ---@field on_rewrite fun(rule: rewrite.Rule, before: rewrite.Node, after: rewrite.Node?)?
 ---@field record boolean? keep each stage and rewrite, for `emit "html"`
 ---@field explain string? the name of a rule to watch; see `Graph:explanation`
+---@field cover "first"|"cheapest"? how instructions are chosen
 ---@field annotate boolean? "asm" and "dag" will say which rules made each instruction
 ---@field in_place boolean? change the graph itself, which must belong to these rules
 
@@ -99,7 +100,7 @@ end
 
 local option_names = {
   stop_after = true, max_rewrites = true, on_rewrite = true, record = true, explain = true,
-  annotate = true, in_place = true,
+  annotate = true, cover = true, in_place = true,
 }
 
 ---Takes a graph through the stages that it has not yet finished, and returns the new graph.
@@ -125,7 +126,7 @@ function Rules:apply(graph, options)
   local on_rewrite = options.on_rewrite
   core.advance(graph, options.stop_after, options.max_rewrites, on_rewrite and function(rule, ...)
     on_rewrite(self:rule(rule), ...)
-  end, options.record, options.explain, options.annotate)
+  end, options.record, options.explain, options.annotate, options.cover)
   return graph
 end
 

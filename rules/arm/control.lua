@@ -47,7 +47,7 @@ return {
     { name = "select", "(select (holds condition_code:$cc $flags) i32:$a $b)", "(MOVCCr $b $a $cc $flags)" },
     conditional("mov-constant", "so_imm:$b", "MOVCCi", "$b"),
     conditional("mov-halfword", "imm0_65535:$b", "MOVCCi16", "$b", "not so_imm(b)"),
-    conditional("mvn-constant", "imm:$b", "MVNCCi", "{~b}", "so_imm(~b)"),
+    conditional("mvn-constant", "imm:$b", "MVNCCi", "{~b}", "so_imm(~b)", 1),
     conditional("shift", "(so_reg_imm:$arm $x $kind $n)", "MOVCCsi", "$x $kind $n", ALONE, -1),
     conditional("add-constant", "(add:$arm $a so_imm:$b)", "ADDCCri", "$a $b", ALONE),
     conditional("sub-constant", "(add:$arm $a imm:$b)", "SUBCCri", "$a {-b}", ALONE .. " and so_imm(-b)"),

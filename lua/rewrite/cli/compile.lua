@@ -85,6 +85,7 @@ function compile.run(options)
         in_place = true,
         explain = options.explain,
         annotate = options.annotate,
+        cover = options.cover,
         stop_after = options.stop_after,
         max_rewrites = options.max_rewrites,
         on_rewrite = options.trace and trace or nil,

@@ -42,6 +42,8 @@ local function define_main_job(command)
     .. "have a target, else dag."):argname "FORM"
     :choices { "asm", "dag", "expr", "json", "dot", "html" }
   parser.add_stage_option(command)
+  command:option("--cover", "first takes the first rule that matches; cheapest, the least total cost.")
+    :argname "HOW":choices { "first", "cheapest" }
   command:flag("--trace", "Show each rewrite on standard error.")
   command:option("--explain", "Say why a rule did not fire, where it came nearest."):argname "RULE"
   command:flag("--coverage", "Count each rule's firings, and list those that never fired.")
