@@ -72,7 +72,12 @@ local function as_rule_file(changes)
     for index = #(file[section] or {}), 1, -1 do
       local name = name_of(file[section][index])
       if name and changes.disable[name] then
-        is_own[name] = table.remove(file[section], index)
+        is_own[name] = true
+        if section == "instructions" then
+          file[section][index].when = "false" -- other rules may still make it
+        else
+          table.remove(file[section], index)
+        end
       end
     end
   end
@@ -161,6 +166,7 @@ function Rules:add(stage, rule)
       section = multiclass.let({}, section)
     end
     for _, item in ipairs(section) do
+      ---@cast item any
       if key == "disable" then
         changes.disable[item] = true
       elseif is_stage[key] then

@@ -95,7 +95,9 @@ function Rules:adopt(graph)
   if core.owns(self, graph) then
     return graph:copy()
   end
-  return readers[graph] and readers[graph](self) or self:parse(graph:emit "dag")
+  local reread = readers[graph] and readers[graph](self)
+  local is_whole = reread and #reread:functions() == #graph:functions() -- none has been added
+  return is_whole and reread or self:parse(graph:emit "dag")
 end
 
 local option_names = {

@@ -67,6 +67,13 @@ describe("rules", function()
     assert.matches("\ncombine +[%d.]+ +2\n", tostring(graph:stats()))
   end)
 
+  it("see a function that was added to a graph parsed without them", function()
+    local graph = rw.parse "(add $a 0)"
+    local g = graph:add_function "g"
+    g:ret(g:argument())
+    assert.equal(2, #rw.load("simplify"):apply(graph):functions())
+  end)
+
   it("are added, disabled, enabled and replaced", function()
     local rules = rw.load { combine = { { name = "zero", "(add $x 0)", "$x" } } }
     rules:add { "(mul $x 1)", "$x" }
@@ -80,6 +87,14 @@ describe("rules", function()
     assert.equal("(add $a 0)", result(rules, "(add $a 0)"))
     rules:reset()
     assert.equal("(mul $a 1)", result(rules, "(mul (add $a 0) 1)"))
+  end)
+
+  it("keep an added instruction for other rules when its own pattern is disabled", function()
+    local rules = rw.load "arm"
+    rules:add { instructions = { { "XX", asm = "xx $rd, $a", pattern = "(set GPR:$rd (ctlz GPR:$a))" } } }
+    rules:add("select", { "(abs $x)", "(XX $x)", priority = 50 })
+    rules:disable "XX"
+    assert.equal("(CLZ (XX $a))", result(rules, "(ctlz (abs $a))"))
   end)
 
   it("stay as they were when a change does not load, and keep their features", function()

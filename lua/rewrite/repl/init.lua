@@ -23,7 +23,7 @@ end
 ---@return string|false|nil line false after Ctrl-C
 local function read_plain_line()
   local line, _, code = io.stdin:read "l"
-  return code ~= EINTR and line and line:gsub("^\239\187\191", ""):gsub("\r$", "")
+  return code ~= EINTR and line and (line:gsub("^\239\187\191", ""):gsub("\r$", ""))
 end
 
 ---@param problem any

@@ -49,16 +49,11 @@ function session.format(value)
   return (text:gsub("\n$", ""))
 end
 
----Of one function's assembly, the instructions and the labels among them.
+---An expression's assembly without the directives around its function.
 ---@param assembly string
 ---@return string
 local function instructions_of(assembly)
-  local lines = {}
-  for line in assembly:gmatch "[^\n]+" do
-    local is_noise = line:find "^%s+%.[%a_]" and not line:find "^%s+%.%a+%s+[%d-]%S%S%S"
-    lines[#lines + 1] = not is_noise and not line:find "^f:" and line or nil
-  end
-  return table.concat(lines, "\n")
+  return assembly:match "\nf:\n(.-)\n%s*%.size%s" or assembly
 end
 
 ---@param graph rewrite.Graph
