@@ -7,14 +7,16 @@
 int luaopen_lpeg(lua_State *lua);
 
 void bind_prepare_state(lua_State *lua) {
-  static const luaL_Reg modules[] = {
-      {"rewrite.core", luaopen_rewrite_core}, {"lpeg", luaopen_lpeg}, {0}};
   static const char entry[] = "rewrite/init.lua";
   static const char *const names[] = {"lua/rewrite/init.lua", "share/lua/5.4/rewrite/init.lua",
                                       NULL};
   luaL_openlibs(lua);
   luaL_getsubtable(lua, LUA_REGISTRYINDEX, LUA_PRELOAD_TABLE);
-  luaL_setfuncs(lua, modules, 0);
+  /* Not a static table: a sanitizer would keep that, and so LPeg, in the module for stock Lua. */
+  lua_pushcfunction(lua, luaopen_lpeg);
+  lua_setfield(lua, -2, "lpeg");
+  lua_pushcfunction(lua, luaopen_rewrite_core);
+  lua_setfield(lua, -2, "rewrite.core");
   lua_pop(lua, 1);
 
   char path[PATH_MAX];

@@ -10,6 +10,10 @@
 #include <string.h>
 #include <unistd.h>
 
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+#endif
+
 #include "bind/interrupt.h"
 #include "rewrite.h"
 
@@ -138,6 +142,18 @@ static int close_editor(lua_State *lua) {
   return 0;
 }
 
+static void bind_key(EditLine *line, const char *key, const char *name,
+                     unsigned char (*action)(EditLine *, int)) {
+#ifdef __SANITIZE_ADDRESS__
+  __lsan_disable(); /* libedit never frees its copies of the name */
+#endif
+  el_set(line, EL_ADDFN, name, name, action);
+#ifdef __SANITIZE_ADDRESS__
+  __lsan_enable();
+#endif
+  el_set(line, EL_BIND, key, name, NULL);
+}
+
 /* In the C locale libedit would drop every character beyond ASCII. */
 static void choose_encoding(void) {
   setlocale(LC_CTYPE, "");
@@ -163,12 +179,10 @@ static int open_editor(lua_State *lua) {
   el_set(line, EL_EDITOR, "emacs");
   el_set(line, EL_SIGNAL, 1);
   el_set(line, EL_HIST, history, editor->history);
-  el_set(line, EL_ADDFN, "complete", "Complete a name", complete);
-  el_set(line, EL_BIND, "^I", "complete", NULL);
+  bind_key(line, "^I", "complete", complete);
   /* Here Ctrl-C is a key, as a signal that came between two reads would wait for the next key. */
   el_set(line, EL_SETTY, "-d", "intr=", NULL);
-  el_set(line, EL_ADDFN, "cancel", "Drop the entry", cancel);
-  el_set(line, EL_BIND, "^C", "cancel", NULL);
+  bind_key(line, "^C", "cancel", cancel);
   el_set(line, EL_BIND, "^R", "em-inc-search-prev", NULL);
   el_set(line, EL_BIND, "^W", "ed-delete-prev-word", NULL);
   el_set(line, EL_BIND, "\033[3~", "ed-delete-next-char", NULL);
