@@ -4,7 +4,7 @@
 
 #define VERIFIER_TYPE "rewrite.verifier"
 
-enum { SELF = 1, SUBJECT, CASE, MODEL };
+enum { SELF = 1, SUBJECT, CASE, MODEL, PERSISTS };
 
 typedef struct Request {
   Engine *engine;
@@ -12,6 +12,7 @@ typedef struct Request {
   const Subject *subject;
   CaseId id;
   const char *model;
+  bool persists;
   Plan plan;
   Finding finding;
 } Request;
@@ -72,7 +73,7 @@ static void push_finding(lua_State *lua, const Finding *finding) {
 
 static void make_plan(void *data, Pool *pool) {
   Request *request = data;
-  request->plan = verify_plan(request->engine, request->subject, pool);
+  request->plan = verify_plan(request->engine, request->subject, request->plan.most_cases, pool);
 }
 
 static int push_plan(lua_State *lua) {
@@ -92,6 +93,7 @@ static int push_plan(lua_State *lua) {
 static int get_plan(lua_State *lua) {
   luaL_checkany(lua, SUBJECT);
   Request request = check_request(lua);
+  request.plan.most_cases = (uint32_t)luaL_checkinteger(lua, CASE);
   push_computed(lua, request.engine, make_plan, push_plan, &request);
   return 1;
 }
@@ -101,7 +103,7 @@ static void examine(void *data, Pool *pool) {
   request->finding =
       request->model
           ? verify_model(request->engine, request->subject, request->id, request->model, pool)
-          : verify_test(request->engine, request->subject, request->id, pool);
+          : verify_test(request->engine, request->subject, request->id, request->persists, pool);
 }
 
 static int push_examined(lua_State *lua) {
@@ -122,6 +124,7 @@ static Request check_case(lua_State *lua) {
 static int test_case(lua_State *lua) {
   Request request = check_case(lua);
   request.model = luaL_optstring(lua, MODEL, NULL);
+  request.persists = lua_toboolean(lua, PERSISTS);
   push_computed(lua, request.engine, examine, push_examined, &request);
   return 1;
 }

@@ -134,14 +134,14 @@ static const Bit *variable_bits(Decider *decider, Value node) {
   bool is_control = decider->wires[node].is_control;
   Bit *bits = NEW_ARRAY(decider->pool, Bit, count);
   Cell cells[MAX_CELLS];
-  if (is_constant(decider->graph, node)) wide_set_constant(cells, decider->graph, node);
+  bool is_known = is_constant(decider->graph, node);
+  if (is_known) wide_set_constant(cells, decider->graph, node);
   for (uint32_t i = 0; i < count; i++) {
     /* With the highest bit first, each link of a chain of carries is one step. A constant is more
      * often taken apart from its lowest set bit. */
     uint32_t weight = is_control ? i : MAX_INT_BITS - i;
     uint32_t level = (is_control ? 0 : DATA_LEVELS) + (weight << WEIGHT_SHIFT) + position;
-    bits[i] = is_constant(decider->graph, node) ? wide_bit(cells, i)
-                                                : bit_variable(&decider->diagrams, level);
+    bits[i] = is_known ? wide_bit(cells, i) : bit_variable(&decider->diagrams, level);
     if (is_control) bits[i] = bit_constrain(&decider->diagrams, bits[i], decider->care);
   }
   return bits;

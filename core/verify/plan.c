@@ -6,8 +6,7 @@
 #include "verify/smt.h"
 
 enum {
-  MOST_CASES = 256,   /* of a rule; beyond these, only key ones are taken */
-  MOST_BUILT = 12000, /* cases built to find those, void ones included */
+  MOST_BUILT = 12000, /* of a form, void ones included */
   MOST_CONSIDERED = 1 << 18,
   MOST_FAILURES = 8, /* of decision diagrams, before only key cases get them */
 };
@@ -17,8 +16,8 @@ typedef struct Effort {
   uint64_t work; /* for decision diagrams */
 } Effort;
 
-static const Effort brief = {32, 6, 200000};
-static const Effort lengthy = {2000, 14, 4000000};
+static const Effort brief = {32, 6, 100000};
+static const Effort lengthy = {2000, 14, 2000000};
 
 static const char *question(Claim *claim, Value formula, ValueList bound, Pool *pool) {
   Text text = {.pool = claim->pool};
@@ -153,7 +152,7 @@ static void take_case(Planner *planner, bool is_key) {
   Finding found = {planner->id, .is_key = is_key};
   planner->built++;
   Effort effort = brief;
-  if (!is_key) effort.work = planner->failures < MOST_FAILURES ? effort.work / 10 : 0;
+  if (!is_key) effort.work = planner->failures < MOST_FAILURES ? effort.work / 5 : 0;
   bool can_match = claim_of_case(claim, &planner->shape, planner->choices);
   if (can_match) claim_compare(claim);
   if (can_match)
@@ -173,7 +172,8 @@ static void take_case(Planner *planner, bool is_key) {
 /* Goes through the cases in order if they are few, and else in strides that visit each once. */
 static void take_cases(Planner *planner) {
   uint64_t count = shape_case_count(&planner->shape);
-  uint64_t stride = count <= MOST_CASES ? 1 : 4294967291U; /* the last prime below 2^32 */
+  uint64_t stride =
+      count <= planner->plan->most_cases ? 1 : 4294967291U; /* the last prime below 2^32 */
   planner->plan->is_sampled |= count > MOST_CONSIDERED;
   for (int wants_diagonal = 1; wants_diagonal >= 0; wants_diagonal--) {
     for (uint64_t i = 0; i < MIN(count, MOST_CONSIDERED) && !is_over(planner); i++) {
@@ -181,7 +181,8 @@ static void take_cases(Planner *planner) {
       shape_case(&planner->shape, planner->id.number, planner->choices);
       if (is_diagonal(planner) != wants_diagonal) continue;
       bool is_key = wants_diagonal || covers_more(planner);
-      if (planner->built < MOST_BUILT && (is_key || planner->plan->cases.count < MOST_CASES))
+      if (planner->built < MOST_BUILT &&
+          (is_key || planner->plan->cases.count < planner->plan->most_cases))
         take_case(planner, is_key);
       else
         planner->plan->is_sampled = true;
@@ -237,8 +238,8 @@ static void plan_alias(Engine *engine, const Subject *subject, CaseId id, Plan *
     plan->gap = "no meaning is given, so only an assembler can tell what its text does";
 }
 
-Plan verify_plan(Engine *engine, const Subject *subject, Pool *pool) {
-  Plan plan = {0};
+Plan verify_plan(Engine *engine, const Subject *subject, uint32_t most_cases, Pool *pool) {
+  Plan plan = {most_cases};
   CaseId id = {0};
   for (; !is_alias_case(subject, id); id.form++) {
     plan_form(engine, subject->rule->forms.at[id.form], id, &plan, pool);
@@ -251,11 +252,12 @@ Plan verify_plan(Engine *engine, const Subject *subject, Pool *pool) {
   return plan;
 }
 
-Finding verify_test(Engine *engine, const Subject *subject, CaseId id, Pool *pool) {
+Finding verify_test(Engine *engine, const Subject *subject, CaseId id, bool persists, Pool *pool) {
   Finding found = {id};
   Claim *claim = rebuild(engine, subject, &found, pool);
   Effort effort = lengthy;
-  if (claim_products(claim)) effort.work = brief.work * (found.bits <= 8 ? 4 : 0);
+  if (claim_products(claim)) effort.work = found.bits && found.bits <= 8 ? 8 * brief.work : 0;
+  if (!persists) effort.work = 0;
   examine(claim, effort, &found, pool);
   return found;
 }

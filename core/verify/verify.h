@@ -65,15 +65,16 @@ typedef struct Finding {
 } Finding;
 
 typedef struct Plan {
+  uint32_t most_cases;
   VEC(Finding) cases; /* none is void; if one is refuted, it is the last */
   bool is_sampled;    /* there were too many, so some but the key ones were left out */
   const char *gap;    /* why proving them all does not prove the rule, or NULL */
 } Plan;
 
-/* Tests the cases briefly. */
-Plan verify_plan(Engine *engine, const Subject *subject, Pool *pool);
-/* Tests one at length. */
-Finding verify_test(Engine *engine, const Subject *subject, CaseId id, Pool *pool);
+/* Tests the cases briefly. Beyond `most_cases`, only key ones are taken. */
+Plan verify_plan(Engine *engine, const Subject *subject, uint32_t most_cases, Pool *pool);
+/* Tests one at length, and if `persists` tries harder to prove it. */
+Finding verify_test(Engine *engine, const Subject *subject, CaseId id, bool persists, Pool *pool);
 /* Returns a longer question that may be easier, or NULL. Only if it is unsatisfiable does it say
  * anything. */
 const char *verify_split(Engine *engine, const Subject *subject, CaseId id, Pool *pool);

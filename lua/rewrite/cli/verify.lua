@@ -14,7 +14,7 @@ Examples:
   parser.add_rule_options(command)
   command:option("--only", "Check just the rules of this name."):argname "NAME":count "*"
   command:flag("--all", "Check the included rules too.")
-  command:flag("--thorough", "Prove every combination of a rule's types, however many there are.")
+  command:flag("--thorough", "Prove thousands of combinations of a rule's types, if it has them.")
   command:option("--patience", "Let z3 try N times as long."):argname "N":convert(parser.count)
   command:option("--jobs", "Run up to N copies of z3."):argname "N":convert(parser.count)
   command:flag("--json", "Write the verdicts as JSON.")

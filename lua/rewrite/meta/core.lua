@@ -113,14 +113,16 @@ function Verifier:subjects() end
 function Verifier:record(subject) end
 
 ---@param subject integer
+---@param most_cases integer
 ---@return rewrite.Plan
-function Verifier:plan(subject) end
+function Verifier:plan(subject, most_cases) end
 
 ---@param subject integer
 ---@param case string its id
 ---@param model string? from z3
+---@param persists boolean?
 ---@return rewrite.Case
-function Verifier:test(subject, case, model) end
+function Verifier:test(subject, case, model, persists) end
 
 ---@param subject integer
 ---@param case string its id

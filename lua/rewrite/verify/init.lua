@@ -31,11 +31,14 @@ local solver = require "rewrite.verify.solver"
 ---@class rewrite.VerifyOptions
 ---@field only string|string[]? names of rules, own or included
 ---@field all boolean? the included rules too
----@field thorough boolean? prove every case, however many there are
+---@field thorough boolean? try thousands of cases of each rule, and prove them all
 ---@field patience integer? scales how long z3 may try
 ---@field jobs integer?
 ---@field z3 string|false? the command; false for none
 ---@field on_verdict fun(verdict: rewrite.Verdict, number: integer, total: integer)? in order
+
+-- In a set of more rules than this, fewer combinations of each rule's types are tried.
+local LARGE_SET = 200
 
 ---@param verifier rewrite.Verifier
 ---@param options rewrite.VerifyOptions
@@ -93,6 +96,7 @@ return function(rules, options)
         has_solver = has_solver,
         answers = answers,
         thorough = options.thorough,
+        most_cases = options.thorough and 4096 or #subjects > LARGE_SET and 48 or 400,
         patience = options.patience or 1,
       }
       verdict.name, verdict.kind = subject.name, subject.kind

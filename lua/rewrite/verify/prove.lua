@@ -34,6 +34,7 @@ local MOST_PRODUCTS = 6
 ---@field subject integer
 ---@field has_solver boolean
 ---@field thorough boolean?
+---@field most_cases integer
 ---@field patience integer
 ---@field answers table<string, rewrite.Answer> by question, for all rules
 local Prover = {}
@@ -90,8 +91,9 @@ end
 ---Tests a case at length, or on z3's counterexample.
 ---@param case rewrite.Case
 ---@param model string?
-function Prover:test(case, model)
-  local found = self.verifier:test(self.subject, case.id, model)
+---@param persists boolean?
+function Prover:test(case, model, persists)
+  local found = self.verifier:test(self.subject, case.id, model, persists)
   case.status, case.witness, case.doubt = found.status, found.witness, found.doubt
   case.tests, case.is_tested = math.max(case.tests, found.tests), true
 end
@@ -125,7 +127,7 @@ end
 ---Products of variables yield at once or not at all, so only --patience buys them more time.
 ---@param case rewrite.Case
 function Prover:persist(case)
-  self:test(case)
+  self:test(case, nil, true)
   local parts = case.status == "open" and self.verifier:split(self.subject, case.id) or ""
   if parts ~= "" then
     self:ask({ parts }, 1, PATIENT)
@@ -224,7 +226,7 @@ end
 ---@return rewrite.Verdict
 return function(settings)
   local prover = setmetatable(settings, Prover)
-  local plan = prover.verifier:plan(prover.subject)
+  local plan = prover.verifier:plan(prover.subject, prover.most_cases)
   local cases = plan.cases
   local chosen = prover.thorough and cases or having(cases, "is_key", true)
   if prover.has_solver and not refutation(cases) then
