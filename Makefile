@@ -60,7 +60,8 @@ $(BUILD)/rewrite: $(MAIN) $(BINDING) $(CORE)
 	$(LINK) -Wl,-E $(LPEG_LIBS) -Wl,-Bstatic $(LUA_LIBS) -Wl,-Bdynamic -lm
 
 # The interpreter that loads the module supplies Lua.
-$(MODULE): $(BINDING) $(CORE)
+# Its host brings LPeg, so it leaves out the embedded interpreter, which refers to that.
+$(MODULE): $(filter-out %/embed.o,$(BINDING)) $(CORE)
 	@mkdir -p $(@D)
 	$(call link_shared,luaopen_rewrite_core) -lm
 
