@@ -1,4 +1,6 @@
 /* Calling Lua from the core: LPeg, and the functions in rules. */
+#include <stdlib.h>
+
 #include "bind/bind.h"
 
 enum { PARSER_INDEX = 1 };
@@ -55,24 +57,27 @@ static int call_parser(lua_State *lua) {
   return lua_gettop(lua) - 1;
 }
 
-/* The parser returns three integers for each token, or else a message and a position. */
+/* lua/rewrite/grammar.lua says what the parser returns. */
 static void parse(Host *base, const Datum *string, Grammar grammar, Pool *pool, TokenList *tokens) {
   LuaHost *host = (LuaHost *)base;
   lua_State *lua = host->lua;
   int below = lua_gettop(lua);
   const char *error = try_call(&(Call){host, string, grammar}, call_parser);
   if (error) {
-    datum_fail(string, "this is too large or too deeply nested to parse: %s",
-               take_error(host, error, below));
+    char *message;
+    error = take_error(host, error, below);
+    size_t position = strtoul(error, &message, 10);
+    if (position) datum_fail_at(string, position - 1, "%s", message + 1);
+    datum_fail(string, "this is too large or too deeply nested to parse: %s", error);
   }
-  int top = lua_gettop(lua);
-  if (top > below && lua_type(lua, below + 1) == LUA_TSTRING)
-    datum_fail_at(string, (size_t)lua_tointeger(lua, below + 2) - 1, "%s",
-                  lua_tostring(lua, below + 1));
-  for (int i = below + 1; i + 2 <= top; i += 3)
-    vec_push(pool, tokens,
-             (Token){(SyntaxKind)lua_tointeger(lua, i), (uint32_t)lua_tointeger(lua, i + 1) - 1,
-                     (uint32_t)lua_tointeger(lua, i + 2) - 1});
+  for (int i = below + 1, top = lua_gettop(lua); i <= top; i++) {
+    lua_Integer kind = lua_tointeger(lua, i);
+    Token token = {(SyntaxKind)llabs(kind)};
+    if (kind > 0 && i == top) break; /* with no token, LPeg returns where the match ended */
+    if (kind > 0) token.start = (uint32_t)lua_tointeger(lua, ++i) - 1;
+    if (kind > 0) token.end = (uint32_t)lua_tointeger(lua, ++i) - 1;
+    vec_push(pool, tokens, token);
+  }
   lua_settop(lua, below);
 }
 

@@ -200,11 +200,6 @@ static _Noreturn void fail_no_rule(Engine *engine, const char *name, Pool *pool)
   fail(&engine->context, "no rule is called '%s'%s", name, suggestion_hint(&nearest, pool));
 }
 
-static bool is_named(const Engine *engine, const Form *form, Symbol name) {
-  (void)engine;
-  return form->rule->name == name;
-}
-
 static bool makes_instruction(const Engine *engine, const Form *form, Symbol name) {
   vec_each(step, &form->steps) {
     const Op *op = op_info(engine, (*step)->op);
@@ -213,12 +208,13 @@ static bool makes_instruction(const Engine *engine, const Form *form, Symbol nam
   return false;
 }
 
-static void choose_rules(Watch *watch, Symbol name,
-                         bool (*is_meant)(const Engine *, const Form *, Symbol)) {
+static void choose_rules(Watch *watch, Symbol name, bool by_instruction) {
   const Engine *engine = watch->module->engine;
   for (Stage stage = STAGE_COMBINE; stage < STAGE_COUNT; stage++) {
     vec_each(variant, &engine->rules->automata[stage].variants) {
-      if (!is_meant(engine, variant->form, name)) continue;
+      const Form *form = variant->form;
+      if (by_instruction ? !makes_instruction(engine, form, name) : form->rule->name != name)
+        continue;
       vec_push(watch->pool, &watch->variants, variant);
       watch->is_watched[variant->form->rule->number] = true;
     }
@@ -230,8 +226,8 @@ Watch *watch_new(Module *module, const char *name, Pool *pool) {
   Watch *watch = NEW(pool, Watch);
   *watch = (Watch){module, NEW_ARRAY(pool, bool, engine->rules->rules.count), pool};
   rules_complete(engine);
-  choose_rules(watch, intern(engine, name), is_named);
-  if (!watch->variants.count) choose_rules(watch, intern(engine, name), makes_instruction);
+  choose_rules(watch, intern(engine, name), false);
+  if (!watch->variants.count) choose_rules(watch, intern(engine, name), true);
   if (!watch->variants.count) fail_no_rule(engine, name, pool);
   const Variant *first = watch->variants.at[0];
   module->explanation =

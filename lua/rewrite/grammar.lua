@@ -1,7 +1,8 @@
 -- The grammars of patterns and of conditions.
 --
 -- They capture three integers for each token: its kind (see core/match/syntax.h), and where its
--- text starts and ends. The core builds the trees, which is much faster than making tables here.
+-- text starts and ends; or else the kind alone, negated. The core builds the trees, which is much
+-- faster than making tables here.
 local lpeg = require "lpeg"
 local P, R, S, V, Cc, Cp = lpeg.P, lpeg.R, lpeg.S, lpeg.V, lpeg.Cc, lpeg.Cp
 
@@ -14,17 +15,17 @@ local function token(kind, text)
   return Cc(kind:byte()) * Cp() * text * Cp()
 end
 
----A token that has no text.
+---A token that has no text, and whose place does not matter.
 ---@param kind string
 local function mark(kind)
-  return token(kind, P(true))
+  return Cc(-kind:byte())
 end
 
 ---Ends the parse with a message about the next character.
 ---@param message string
 local function fail(message)
   return P(function(_, position)
-    error({ message, position }, 0)
+    error(position .. ":" .. message, 0)
   end)
 end
 
@@ -61,7 +62,7 @@ end
 ---@param closing string
 local function bracketed(kind, opening, item, closing)
   local close = closing * mark ")" + fail(("expected '%s'"):format(closing))
-  return #P(opening) * mark(kind) * opening * gap * (item * gap) ^ 0 * close
+  return #P(opening) * token(kind, P(true)) * opening * gap * (item * gap) ^ 0 * close
 end
 
 local rules = {
@@ -141,19 +142,10 @@ rules[1] = as_condition * space * V "condition" * (-1 + fail "expected an operat
     + fail "expected a pattern")
 local grammar = P(rules)
 
-local function report(is_parsed, first, ...)
-  if is_parsed then
-    return first, ...
-  elseif type(first) == "table" then
-    return first[1], first[2]
-  end
-  error(first, 0)
-end
-
----Returns the tokens, or a message and a position.
+---Returns the tokens, or raises "POSITION:message".
 ---@param text string
 ---@param is_condition boolean
----@return integer|string ...
+---@return integer ...
 return function(text, is_condition)
-  return report(pcall(lpeg.match, grammar, text, 1, is_condition))
+  return lpeg.match(grammar, text, 1, is_condition)
 end

@@ -18,6 +18,7 @@ function common.load_rules(options)
   collectgarbage "stop"
   local rules = rw.load(table.unpack(options.rules))
   collectgarbage "restart"
+  collectgarbage("step", -math.floor(collectgarbage "count")) -- wait until the heap has doubled
   local is_set, problem = pcall(rules.set_features, rules, table.concat(options.features, ","))
   if not is_set then
     common.misuse((tostring(problem):gsub("^error: ", "--features: ")))
