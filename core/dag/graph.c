@@ -43,13 +43,17 @@ static inline bool same_node(const Graph *graph, Value a, Value b) {
   return !memcmp(x, y, offsetof(Node, operands)) && same_large_node(graph, a, b);
 }
 
-static Value *probe(const Graph *graph, Value value) {
+uint64_t node_hash(const Graph *graph, Value value) {
   const Node *node = graph_at(graph, value);
   uint64_t hash = hash_mix(0, (uint64_t)node->attrs << 32 | (uint32_t)node->op << 16 | node->type);
   Operands operands = node_operands(graph, value);
   if (!operands.count) hash = hash_mix(hash, (uint64_t)node_integer(graph, value));
   for (uint32_t i = 0; i < operands.count; i++) hash = hash_mix(hash, operands.at[i]);
-  for (;; hash++) {
+  return hash;
+}
+
+static Value *probe(const Graph *graph, Value value) {
+  for (uint64_t hash = node_hash(graph, value);; hash++) {
     Value *entry = &graph->table[hash & (graph->table_size - 1)];
     if (!*entry || same_node(graph, *entry, value)) return entry;
   }
@@ -226,6 +230,10 @@ Value graph_twin(Graph *graph, Value leaf, OpId op) {
 
 Value graph_edge(Graph *graph, uint32_t block, const Value *arguments, uint32_t count) {
   return graph_node(graph, OP_EDGE, TYPE_CHAIN, block, arguments, count);
+}
+
+bool nodes_are_alike(const Graph *graph, Value a, Value b) {
+  return same_node(graph, a, b);
 }
 
 bool node_is_ordered(const Graph *graph, Value value) {

@@ -131,6 +131,17 @@ static bool fold_or_commute(Sweep *sweep, Value node) {
   return is_folded;
 }
 
+/* Hash-consing, for the effects that allow it. */
+static bool share_effect(Sweep *sweep, Value effect) {
+  Rewriter *rewriter = sweep->rewriter;
+  Value earlier = timeline_earlier_like(&rewriter->timeline, effect);
+  if (!earlier) return false;
+  for (uint32_t i = 0; i < graph_at(sweep->graph, effect)->result_count; i++)
+    rewriter->results[i] = earlier + i;
+  replace(sweep, effect, (ValueList){0});
+  return true;
+}
+
 /* Replaces a node whose operands are normal, or finds that it is normal too. */
 __attribute__((always_inline)) static inline void
 rewrite(Sweep *sweep, Value node, bool starts_with_constant, bool is_effect) {
@@ -142,6 +153,7 @@ rewrite(Sweep *sweep, Value node, bool starts_with_constant, bool is_effect) {
       replace(sweep, node, rewriter->match.effects);
       return;
     }
+    if (is_effect && share_effect(sweep, node)) return;
   }
   rewriter->forward.at[node] = node;
   if (!is_effect) return;

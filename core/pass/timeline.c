@@ -182,6 +182,29 @@ void timeline_accept(Timeline *timeline, const Match *match) {
   }
 }
 
+Value timeline_earlier_like(Timeline *timeline, Value effect) {
+  const Graph *graph = &timeline->function->graph;
+  if (node_is_essential(graph, effect)) {
+    timeline->placed_writes++;
+    return 0;
+  }
+  const uint32_t *moment_of = timeline->moment_of.at;
+  const Moment *moment = &timeline->moments.at[moment_of[effect]];
+  bool reads = value_op_info(graph, effect)->properties & OP_READS;
+  /* Mixing is one-to-one, so like nodes have one key only if they see the same memory. */
+  uint64_t key = hash_mix(hash_mix(node_hash(graph, effect), moment->block),
+                          reads ? (uint64_t)moment->writes << 32 | timeline->placed_writes : 0);
+  if (key == UINT64_MAX) return 0;
+  MapEntry *entry = map_entry(timeline->pool, &timeline->repeatable, key);
+  Value earlier = (Value)entry->value;
+  if (earlier && moment_of[earlier] <= moment_of[effect] &&
+      timeline->moments.at[moment_of[earlier]].block == moment->block &&
+      nodes_are_alike(graph, earlier, effect))
+    return earlier;
+  entry->value = effect;
+  return 0;
+}
+
 void timeline_place(Timeline *timeline, Value effect, uint32_t rank) {
   vec_push(timeline->pool, &timeline->placed,
            (Placement){timeline->moment_of.at[effect], rank, timeline->placed.count, effect});

@@ -25,6 +25,8 @@ typedef struct Timeline {
   VEC(Moment) moments;
   IdList moment_of; /* by value; 0 for an effect that is not to run */
   VEC(Placement) placed;
+  Map repeatable; /* the latest load or trapping node of each kind, block and memory state */
+  uint32_t placed_writes; /* rules may write where no moment says so */
 } Timeline;
 
 void timeline_init(Timeline *timeline, Function *function, Pool *pool);
@@ -46,6 +48,9 @@ const char *timeline_hazard(const Timeline *timeline, Match *match);
 /* Gives the result's effects the root's moment, and cancels the accesses that they take over. */
 void timeline_accept(Timeline *timeline, const Match *match);
 
+/* Returns an effect that has already yielded what this one would, or else 0; this one must then be
+ * placed next. */
+Value timeline_earlier_like(Timeline *timeline, Value effect);
 /* Lists an effect at its moment. Within one moment they run by rank, and then as they were placed.
  */
 void timeline_place(Timeline *timeline, Value effect, uint32_t rank);
