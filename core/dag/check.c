@@ -128,6 +128,17 @@ static const char *shuffle_fault(const Fit *fit) {
                 2 * from.lanes);
 }
 
+static const char *comparison_fault(const Fit *fit) {
+  const char *fault = marker_fault(fit, OP_COND_CODE, "a condition code");
+  if (fault) return fault;
+  CondCode code = (CondCode)node_integer(fit->graph, fit->operands.at[fit->operands.count - 1]);
+  Type type = value_type(fit->graph, fit->operands.at[0]);
+  if (!cond_code_needs_floats(code) || !type_is(fit->engine, type, KIND_INT | KIND_INT_VECTOR))
+    return NULL;
+  return misfit(fit, "with %s compares floats, not %s", cond_code_name(code),
+                type_name(fit->engine, type));
+}
+
 static const char *access_fault(const Fit *fit, Value value, bool is_store) {
   MemoryAccess access = memory_access(fit->engine, graph_at(fit->graph, fit->node)->attrs);
   Type type = value_type(fit->graph, value);
@@ -170,7 +181,7 @@ static const char *call_fault(const Fit *fit) {
 static const char *generic_fault(const Fit *fit) {
   switch (fit->op->id) {
   case OP_SETCC:
-  case OP_SELECT_CC: return marker_fault(fit, OP_COND_CODE, "a condition code");
+  case OP_SELECT_CC: return comparison_fault(fit);
   case OP_SEXT_INREG:
   case OP_ASSERT_SEXT:
   case OP_ASSERT_ZEXT: return inner_type_fault(fit);

@@ -202,6 +202,14 @@ static void infer_class(Inference *inference, TypeVariable variable, const Opera
   if (definition) infer_among(inference, variable, &definition->types, reason);
 }
 
+static void infer_comparison(Inference *inference, const Term *node) {
+  const Term *code = node->operands[node->operand_count - 1];
+  CondCode which = (CondCode)code->integer;
+  if (code->op == OP_COND_CODE && code->has_integer && cond_code_needs_floats(which))
+    infer_kinds(inference, node->operands[0]->type, KIND_FLOAT | KIND_FLOAT_VECTOR,
+                (Reason){node->syntax, .text = cond_code_name(which)});
+}
+
 void infer_signature(Inference *inference, const Term *node) {
   const Op *op = op_info(inference->engine, node->op);
   TypeVariable shared[MAX_TYPE_VARIABLES] = {0};
@@ -220,6 +228,7 @@ void infer_signature(Inference *inference, const Term *node) {
     if (op->instruction) infer_class(inference, node->type + i, &op->instruction->outs, i, reason);
   }
   if (!node->result_count) infer_type(inference, node->type, TYPE_CHAIN, reason);
+  if (node->op == OP_SETCC || node->op == OP_SELECT_CC) infer_comparison(inference, node);
   const Term *in_memory =
       op->properties & OP_MEMORY && node->attrs ? node->attrs[MEMORY_TYPE] : NULL;
   if (in_memory && in_memory->kind == TERM_TYPE && node->op < GENERIC_OP_COUNT)
