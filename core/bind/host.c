@@ -81,6 +81,14 @@ static void parse(Host *base, const Datum *string, Grammar grammar, Pool *pool, 
   lua_settop(lua, below);
 }
 
+static _Noreturn void fail_call(const Call *call, const char *cause) {
+  const Match *match = call->match;
+  const Rule *rule = match && match->variant ? match->variant->form->rule : NULL;
+  if (!rule) datum_fail(call->datum, "this function failed: %s", cause);
+  datum_fail(call->datum, "this function of rule %s failed: %s",
+             symbol_text(match->engine, rule->name), cause);
+}
+
 static void run(Call *call, lua_CFunction body) {
   LuaHost *host = call->host;
   Match *outer = host->match;
@@ -96,7 +104,7 @@ static void run(Call *call, lua_CFunction body) {
   function->takes_result = took_result;
   host->match = outer;
   if (call->borrowed) call->borrowed->module = NULL;
-  if (error) datum_fail(call->datum, "this function failed: %s", take_error(host, error, top));
+  if (error) fail_call(call, take_error(host, error, top));
   lua_settop(host->lua, top);
 }
 
