@@ -1,4 +1,6 @@
 /* Loading what the back end needs to know of each instruction and alias. */
+#include <stdio.h>
+
 #include "machine/target.h"
 
 const Opcode *read_opcode(const Machine *machine, const Datum *name) {
@@ -68,22 +70,44 @@ static uint32_t find_operand(const Machine *machine, const Opcode *opcode, const
   datum_fail(where, "'%s' is not a register among the %s", name, is_out ? "outs" : "ins");
 }
 
+static void tie_operands(const Machine *machine, Opcode *opcode, const Datum *tie,
+                         const char *out_name, const char *in_name) {
+  uint32_t out = find_operand(machine, opcode, tie, out_name, true);
+  uint32_t in = find_operand(machine, opcode, tie, in_name, false);
+  const OperandRule *written = &opcode->rules[out], *read = &opcode->rules[in];
+  if (written->fixed || read->fixed || read->tied ||
+      !written->class->meets[read->class->definition->index])
+    datum_fail(tie, "tied operands must be one out and one in, of classes that share registers");
+  opcode->rules[in].tied = out + 1;
+}
+
+static bool names_out(const Machine *machine, const Opcode *opcode, const char *name) {
+  for (uint32_t i = opcode->first_out; i < opcode->first_in; i++)
+    if (opcode->operands[i].name == intern(machine->engine, name)) return true;
+  return false;
+}
+
+/* "$rd = $a, ...", with the sides in either order, as TableGen's Constraints has them. */
+static void read_tie_equations(const Machine *machine, Opcode *opcode, const Datum *string) {
+  for (const char *rest = datum_string(string, ""); *rest; rest += strspn(rest, ", ")) {
+    char sides[2][64];
+    int length;
+    if (sscanf(rest, " $%63[^ =] = $%63[^ ,]%n", sides[0], sides[1], &length) != 2)
+      datum_fail(string, "'tied' pairs an out with an in, as in \"$rd = $a\" or { rd = \"a\" }");
+    bool is_reversed = names_out(machine, opcode, sides[1]);
+    tie_operands(machine, opcode, string, sides[is_reversed], sides[!is_reversed]);
+    rest += length;
+  }
+}
+
 static void read_constraints(const Machine *machine, Opcode *opcode) {
   const Datum *record = record_of(opcode);
   datum_each_item(name, datum_field(record, "early"))
     opcode->rules[find_operand(machine, opcode, name, datum_string(name, ""), true)].is_early =
         true;
-  const Datum *tied = datum_expect(datum_field(record, "tied"), DATUM_TABLE);
-  if (datum_count(tied)) datum_fail(tied, "'tied' maps an out to an in, as in { rd = \"a\" }");
-  datum_each_field(tie, tied) {
-    uint32_t out = find_operand(machine, opcode, tie, tie->key, true);
-    uint32_t in = find_operand(machine, opcode, tie, datum_string(tie, ""), false);
-    const OperandRule *written = &opcode->rules[out], *read = &opcode->rules[in];
-    if (written->fixed || read->fixed || read->tied ||
-        !written->class->meets[read->class->definition->index])
-      datum_fail(tie, "tied operands must be one out and one in, of classes that share registers");
-    opcode->rules[in].tied = out + 1;
-  }
+  const Datum *tied = datum_expect(datum_field(record, "tied"), DATUM_TABLE | DATUM_STRING);
+  datum_each_item(string, tied) read_tie_equations(machine, opcode, string);
+  datum_each_field(tie, tied) tie_operands(machine, opcode, tie, tie->key, datum_string(tie, ""));
 }
 
 static uint8_t find_flags(const Opcode *opcode, uint32_t first, uint32_t end) {

@@ -206,9 +206,12 @@ static inline bool build_step(Match *match, const Form *form, const Term *term) 
   case TERM_RESULT: *value = operand + (Value)term->integer; break;
   case TERM_ATTRIBUTE: *value = (Attr)term->integer; break;
   case TERM_LIST: *value = list_of(match, term->operands, term->operand_count); break;
-  case TERM_ENCODED:
-    *value = graph_twin(graph, operand, op_target_twin(value_op(graph, operand)));
+  case TERM_ENCODED: {
+    OpId op = value_op(graph, operand);
+    bool is_decoded = op_target_twin(term->op) != term->op;
+    *value = graph_twin(graph, operand, is_decoded ? op_plain_twin(op) : op_target_twin(op));
     break;
+  }
   case TERM_TYPE: {
     Type type = type_of(match, form, term->named_type);
     *value = term->op ? graph_leaf(graph, OP_VALUE_TYPE, TYPE_CHAIN, 0, type)

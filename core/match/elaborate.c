@@ -186,11 +186,11 @@ static Term *elaborate_word(Elaborator *elaborator, const Syntax *word, Frame *f
   return apply_word(elaborator, (TermList){0}, &(Extras){0, word, frame, outer}, word);
 }
 
-static Term *encoded_leaf(Elaborator *elaborator, Term *leaf, const Syntax *where) {
+static Term *twin_leaf(Elaborator *elaborator, Term *leaf, OpId twin, const Syntax *where) {
   if (!leaf->op || op_target_twin(leaf->op) == op_plain_twin(leaf->op))
     syntax_fail(elaborator->engine, where, "this need not be a constant or an address");
   Term *term = term_new(elaborator, TERM_ENCODED, where);
-  term->op = op_target_twin(leaf->op);
+  term->op = twin;
   term->operands = pool_copy(elaborator->pool, &leaf, sizeof(Term *));
   term->operand_count = 1;
   infer_same(&elaborator->types, leaf->type, term->type, (Reason){where});
@@ -231,7 +231,9 @@ static Term *elaborate_annotated(Elaborator *elaborator, const Syntax *named, Fr
   Term *term = elaborate_variable(elaborator, named, frame);
   OpId op = definition->kind == DEFINES_OP ? (OpId)definition->index : OP_NONE;
   if (op_plain_twin(op) != op && elaborator->mode != MODE_MEANING)
-    return encoded_leaf(elaborator, term, named);
+    return twin_leaf(elaborator, term, op_target_twin(term->op), named);
+  if (op != term->op && op == op_plain_twin(term->op) && elaborator->mode != MODE_MEANING)
+    return twin_leaf(elaborator, term, op, named);
   if (definition->kind == DEFINES_IMMEDIATE && !datum_field(definition->record, "transform"))
     constrain_by(elaborator, term, definition, word);
   return apply_attached_transform(elaborator, definition, term, named);

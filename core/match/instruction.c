@@ -102,10 +102,25 @@ static void gather_ins(Elaborator *elaborator, Syntax *syntax, SyntaxList *ins, 
   vec_push(elaborator->scratch, ins, syntax);
 }
 
+/* The operands in a string or a list of strings. TableGen's (ins ...) around them is optional. */
+static SyntaxList listed_operands(Engine *engine, const Datum *given) {
+  SyntaxList operands = {0};
+  datum_each_item(string, given) {
+    SyntaxList some = rules_parse(engine, string, GRAMMAR_PATTERNS);
+    const Syntax *only = some.count == 1 ? some.at[0] : NULL;
+    if (only && only->kind == SYNTAX_NODE && only->count &&
+        is_word(engine, only->children[0], given->key))
+      some = (SyntaxList){only->children + 1, only->count - 1};
+    if (string == given) return some;
+    vec_each(operand, &some) vec_push(&engine->pool, &operands, *operand);
+  }
+  return operands;
+}
+
 static SyntaxList ins_of(Elaborator *elaborator, const Datum *record) {
   const Datum *given = datum_field(record, "ins");
   const Datum *pattern = datum_item(datum_field(record, "pattern"), 0);
-  if (given) return rules_parse(elaborator->engine, given, GRAMMAR_PATTERNS);
+  if (given) return listed_operands(elaborator->engine, given);
   SyntaxList leaves = {0};
   SyntaxList inner = {0};
   SyntaxList ins = {0};
@@ -123,7 +138,7 @@ static SyntaxList ins_of(Elaborator *elaborator, const Datum *record) {
 static SyntaxList outs_of(Engine *engine, const Datum *record) {
   const Datum *given = datum_field(record, "outs");
   const Datum *pattern = datum_item(datum_field(record, "pattern"), 0);
-  if (given) return rules_parse(engine, given, GRAMMAR_PATTERNS);
+  if (given) return listed_operands(engine, given);
   return pattern ? read_selection(engine, pattern).outs : (SyntaxList){0};
 }
 
