@@ -326,6 +326,8 @@ void read_node_line(Scanner *scanner, LineStore *store, NodeLine *line) {
     end = scanner->at;
   }
   line->term_count = store->terms.count - line->first_term;
+  if (!line->term_count && is_id(line->head.text.start))
+    scan_fail(scanner, line->head.text.start, "expected an operator, not another node's id");
   if (*scanner->at != '\n') {
     scanner->at = end;
     read_old_ending(scanner, store, line);
