@@ -11,4 +11,9 @@ const char *node_fault(const Graph *graph, Value node, Pool *pool);
  * fit what they go to, and every effect and parameter dominates its uses. */
 void function_check(const Function *function);
 
+/* Whether the code speaks of NaNs, so that it means nothing for integers. */
+static inline bool cond_code_needs_floats(CondCode code) {
+  return (code >= CC_OEQ && code <= CC_UEQ) || code == CC_UNE;
+}
+
 #endif

@@ -3,6 +3,8 @@
  * and the users that overflow a list, go in an open-addressed table. */
 #include "dag/graph.h"
 
+#include "dag/alike.h"
+
 enum { IDENTITY_SIZE = offsetof(Node, first_user) };
 
 const char *flag_name(unsigned index) {

@@ -183,10 +183,6 @@ static inline Symbol node_symbol(const Graph *graph, Value value) {
   return (Symbol)attr_info(graph->engine, node_attr(graph, value, 0)).value;
 }
 
-/* Effects are not hash-consed. These tell which would be one node if they were. */
-uint64_t node_hash(const Graph *graph, Value value);
-bool nodes_are_alike(const Graph *graph, Value a, Value b);
-
 /* Whether the node is a volatile or atomic access. */
 bool node_is_ordered(const Graph *graph, Value value);
 /* Whether the node must run even if nothing uses it. */

@@ -57,11 +57,6 @@ typedef enum CondCode {
   COND_CODE_COUNT
 } CondCode;
 
-/* Whether the code speaks of NaNs, so that it means nothing for integers. */
-static inline bool cond_code_needs_floats(CondCode code) {
-  return (code >= CC_OEQ && code <= CC_UEQ) || code == CC_UNE;
-}
-
 /* "seteq" and so on. */
 const char *cond_code_name(CondCode code);
 

@@ -208,7 +208,7 @@ static inline bool build_step(Match *match, const Form *form, const Term *term) 
   case TERM_LIST: *value = list_of(match, term->operands, term->operand_count); break;
   case TERM_ENCODED: {
     OpId op = value_op(graph, operand);
-    bool is_decoded = op_target_twin(term->op) != term->op;
+    bool is_decoded = op_target_twin(term->op) != term->op; /* the term asks for the plain twin */
     *value = graph_twin(graph, operand, is_decoded ? op_plain_twin(op) : op_target_twin(op));
     break;
   }

@@ -1,4 +1,5 @@
 /* Gathering type constraints. */
+#include "dag/check.h"
 #include "match/type_class.h"
 
 void inference_reset(Inference *inference) {

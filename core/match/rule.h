@@ -23,7 +23,7 @@ typedef enum TermKind {
   TERM_COMPUTED, /* the constant that `code` yields; with no `op`, an attribute */
   TERM_TYPE,     /* `named_type` as a ValueType leaf; with no `op`, as an attribute */
   TERM_LIST,     /* the attribute that lists its operands */
-  TERM_ENCODED,  /* the Target twin of its operand, or the plain one if `op` is plain */
+  TERM_ENCODED,  /* the Target twin of its operand */
   TERM_FUNCTION, /* calls `function`, which yields the values of its operands */
   TERM_RETURNED, /* set by a TERM_FUNCTION */
   TERM_GROUP,    /* the outs of a complex pattern; it is gone once the rule is compiled */

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "dag/alike.h"
+
 void timeline_init(Timeline *timeline, Function *function, Pool *pool) {
   const Graph *graph = &function->graph;
   *timeline = (Timeline){function, pool};
