@@ -84,6 +84,7 @@ function multiclass.define(template)
     elseif select("#", ...) > #params then
       error(("this multiclass takes a name and %d parameters"):format(#params), 2)
     end
+    ---@type any[], table
     local given, arguments = { ... }, { [template.own_name or 1] = name }
     for index, param in ipairs(params) do
       arguments[param] = given[index] == nil and arguments or given[index]

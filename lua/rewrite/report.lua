@@ -32,20 +32,19 @@ local Explanation = {}
 ---@return string
 function Explanation:__tostring()
   local rule, where = report.describe(self.rule), self.input and " in " .. self.input or ""
-  local lines = {
-    self.tried == 0
-      and ("%s was not tried%s: no %s was a root in %s"):format(rule, where, self.root, self.rule.stage)
-      or ("%s fired on %d of %s%s"):format(rule, self.fired, report.counted(self.tried, "node"), where),
-  }
+  local summary = self.tried == 0
+    and ("was not tried%s: no %s was a root in %s"):format(where, self.root, self.rule.stage)
+    or ("fired on %d of %s%s"):format(self.fired, report.counted(self.tried, "node"), where)
+  local lines = { rule .. " " .. summary }
   for _, miss in ipairs(self.misses) do
     local line, other = miss.line and ", line " .. miss.line or "", report.describe(miss.rule)
     lines[#lines + 1] = ("  in %s%s: %s\n    %s%s")
       :format(miss["function"], line, miss.node, other == rule and "" or other .. ": ", miss.reason)
   end
-  local nearest = self.misses[1]
-  if self.fired == 0 and self.matches_in_input > 0 and not (nearest and nearest.reason:find "^it matches") then
-    lines[#lines + 1] = ("  It matches %s of the input as read, but other rewrites came first; --trace shows them.")
-      :format(report.counted(self.matches_in_input, "node"))
+  local lost_a_match = self.misses[1] and self.misses[1].reason:find "^it matches"
+  if self.fired == 0 and self.matches_in_input > 0 and not lost_a_match then
+    lines[#lines + 1] = "  It matches " .. report.counted(self.matches_in_input, "node")
+      .. " of the input as read, but other rewrites came first; --trace shows them."
   end
   return table.concat(lines, "\n") .. "\n"
 end
@@ -56,7 +55,7 @@ function report.explanation(graph)
   local explanation = core.explanation(graph)
   if explanation then
     for _, part in ipairs { explanation, table.unpack(explanation.misses) } do
-      part.rule = graph:rules():rule(part.rule)
+      part.rule = graph:rules():rule(part.rule --[[@as integer]])
     end
     return setmetatable(explanation, Explanation)
   end
@@ -69,7 +68,8 @@ local Coverage = {}
 
 ---@return string
 function Coverage:__tostring()
-  local lines = { ("%d of %s fired"):format(#self.fired, report.counted(#self.fired + #self.unfired, "rule")) }
+  local all = report.counted(#self.fired + #self.unfired, "rule")
+  local lines = { ("%d of %s fired"):format(#self.fired, all) }
   for _, rules in ipairs { self.fired, self.unfired } do
     for _, rule in ipairs(rules) do
       lines[#lines + 1] = ("%9s  %-7s  %s")

@@ -8,7 +8,7 @@ local lint = {}
 ---@param command table
 function lint.define(command)
   command:description(
-    "Report rules that never fire, tie or loop, unused definitions, and what a target cannot select.")
+    "Report rules that never fire, tie or loop, what is unused, and what a target cannot select.")
   command:epilog "Example:\n   rewrite lint --rules mine.lua"
   parser.add_rule_options(command)
   command:flag("--json", "Write the findings as JSON on standard output.")

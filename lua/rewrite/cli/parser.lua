@@ -42,7 +42,7 @@ local function define_main_job(command)
     .. "have a target, else dag."):argname "FORM"
     :choices { "asm", "dag", "expr", "json", "dot", "html" }
   parser.add_stage_option(command)
-  command:option("--cover", "first takes the first rule that matches; cheapest, the least total cost.")
+  command:option("--cover", "Take the first rule that matches, or the cheapest cover.")
     :argname "HOW":choices { "first", "cheapest" }
   command:flag("--trace", "Show each rewrite on standard error.")
   command:option("--explain", "Say why a rule did not fire, where it came nearest."):argname "RULE"
@@ -51,7 +51,8 @@ local function define_main_job(command)
   command:option("--max-rewrites", "Stop combining after N rewrites."):argname "N"
     :convert(parser.count)
   command:flag("--stats", "Show times and counts on standard error.")
-  command:option("--stats-json", "Write them, and any explanation and coverage, to a file."):argname "FILE"
+  command:option("--stats-json", "Write them, and any explanation and coverage, to a file.")
+    :argname "FILE"
   command:flag("--version", "Show the version and exit."):action(function()
     print("rewrite " .. version)
     os.exit(0)

@@ -30,7 +30,7 @@ end
 ---@return string
 local function describe_error(problem)
   local is_shown, text = pcall(session.format, problem)
-  return (is_shown and text or "an error that cannot be shown"):gsub("^stdin:1: ", "")
+  return ((is_shown and text or "an error that cannot be shown"):gsub("^stdin:1: ", ""))
 end
 
 ---@param rules rewrite.Rules

@@ -100,7 +100,8 @@ return function(rules, options)
         patience = options.patience or 1,
       }
       verdict.name, verdict.kind = subject.name, subject.kind
-      verdict.file, verdict.line = select(2, verifier:record(subject.number))
+      local _, file, line = verifier:record(subject.number)
+      verdict.file, verdict.line = file, line
       if verdict.counterexample then
         add_repetitions(rules, subject.kind, verdict.counterexample)
       end
