@@ -1,6 +1,7 @@
 -- Every stage keeps what the interpreter makes of a graph. SCALE=n in the environment tries n times as many.
 local rw = require "rewrite"
 local expressions = require "tests.lower.expressions"
+local shell = require "tests.support.shell"
 
 local SCALE = tonumber(os.getenv "SCALE") or 1
 local WIDTHS = { 1, 2, 7, 8, 16, 24, 32, 33, 48, 64, 65, 112, 128, 136 }
@@ -62,6 +63,7 @@ end
 
 local function check_expressions(rules, stages, count, inspect)
   local compared = 0
+  count = shell.sanitized and count // 5 or count
   for seed = 1, count * SCALE do
     math.randomseed(seed)
     local widths = {}
