@@ -106,7 +106,8 @@ void schedule(Code *code);
 void allocate_registers(Code *code);
 /* Adds prologue and epilogues, and turns all tasks but jumps into instructions. */
 void build_frame(Code *code);
-void fuse_zero_tests(Code *code);
+/* Drops those whose outcome the flags already hold, or that another instruction can do. */
+void remove_comparisons(Code *code);
 void lay_out(Code *code);
 /* Runs them all. The code lives in `pool`. */
 Code *compile_function(const Function *function, Pool *pool, MachineTimes *times);

@@ -32,7 +32,7 @@ static void run_passes(Code *code, MachineTimes *times) {
   if (code->has_dynamic_stack) reserve_frame_pointer(code);
   allocate_registers(code);
   build_frame(code);
-  if (code->machine->zero_test) fuse_zero_tests(code);
+  remove_comparisons(code);
   lay_out(code);
   times->schedule += scheduled - start;
   times->allocate += clock_ms() - scheduled;

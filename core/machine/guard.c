@@ -1,5 +1,5 @@
 /* Uses of a target's flags after allocation: instructions that run under a condition, and
- * instructions that test their own result. */
+ * comparisons that need not run. */
 #include "machine/layout.h"
 
 enum { MAX_GUARDED = 4, MAX_TEST_DISTANCE = 8 };
@@ -96,7 +96,6 @@ void guard_short_blocks(Code *code, Stretch *stretches) {
 static Inst *maker_of(const Code *code, const Inst *first, Inst *test) {
   Units flags = inst_writes(code, test), value = inst_reads(code, test);
   for (Inst *inst = test; inst-- > first && test - inst <= MAX_TEST_DISTANCE;) {
-    if (!inst->opcode) continue;
     Units written = inst_writes(code, inst);
     if (units_overlap(flags, units_join(written, inst_reads(code, inst)))) return NULL;
     if (!units_overlap(written, value)) continue;
@@ -106,20 +105,45 @@ static Inst *maker_of(const Code *code, const Inst *first, Inst *test) {
   return NULL;
 }
 
-void fuse_zero_tests(Code *code) {
+static bool only_compares(const Inst *inst) {
+  const Opcode *opcode = inst->opcode;
+  return opcode->op && !inst_has(inst, OPS_EFFECT) && opcode->first_in == 1 && !opcode->first_out &&
+         opcode->flags_out == 0 && opcode->flags_in == NO_OPERAND;
+}
+
+static bool repeats(const Inst *inst, const Inst *earlier) {
+  if (inst->opcode != earlier->opcode || inst->count != earlier->count) return false;
+  for (uint32_t i = 0; i < inst->count; i++)
+    if (!args_equal(inst->args[i], earlier->args[i])) return false;
+  return true;
+}
+
+/* Returns whether the instruction must stay. `compared` is the comparison whose outcome the flags
+ * hold, if it has an opcode, and the block so far runs from `first` up to the instruction. */
+static bool is_needed(const Code *code, Inst *first, Inst *inst, Inst *compared) {
+  if (compared->opcode && repeats(inst, compared)) return false;
+  if (only_compares(inst))
+    *compared = *inst;
+  else if (compared->opcode &&
+           units_overlap(inst_writes(code, inst),
+                         units_join(inst_reads(code, compared), inst_writes(code, compared))))
+    compared->opcode = NULL;
+  Inst *maker = inst->opcode == code->machine->zero_test ? maker_of(code, first, inst) : NULL;
+  if (maker) maker->sets_flags = true;
+  return !maker;
+}
+
+void remove_comparisons(Code *code) {
+  Inst *insts = code->insts.at, *compared = NEW_ARRAY(code->pool, Inst, code->blocks.count);
   uint32_t kept = 0;
-  Inst *insts = code->insts.at;
-  vec_each(block, &code->blocks) {
+  for (uint32_t index = 0; index < code->blocks.count; index++) {
+    CodeBlock *block = &code->blocks.at[index];
     uint32_t first = kept;
+    if (block->predecessors.count == 1 && !block->label)
+      compared[index] = compared[block->predecessors.at[0]];
     for (uint32_t i = block->first; i < block->end; i++) {
       insts[kept] = insts[i];
-      Inst *maker = insts[i].opcode == code->machine->zero_test
-                        ? maker_of(code, insts + first, insts + kept)
-                        : NULL;
-      if (maker)
-        maker->sets_flags = true;
-      else
-        kept++;
+      kept += is_needed(code, insts + first, insts + kept, &compared[index]);
     }
     block->first = first;
     block->end = kept;

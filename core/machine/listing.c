@@ -156,11 +156,18 @@ static const Template *spelling_of(const Printer *p) {
   return &p->inst->opcode->text;
 }
 
+static void announce_guard(const Printer *p) {
+  text_format(p->w->out, "\t%s", p->w->machine->syntax.guard_prefix);
+  write_guard(p);
+  text_add_char(p->w->out, '\n');
+}
+
 static void write_inst(const Printer *p) {
   const Template *text = spelling_of(p);
   vec_each(line, &choose_form(p, text, p->inst->args)->lines) {
     uint32_t repeat = line->repeats_from ? line->repeats_from - 1 : 0;
     do {
+      if (p->inst->guard && p->w->machine->syntax.guard_prefix) announce_guard(p);
       if (!line->is_label) text_add_char(p->w->out, '\t');
       write_line(p, text, line, p->inst->args, repeat);
       write_lineage(p->w->out, p->code->function, p->inst->node, "\t/* ", " */");

@@ -72,10 +72,12 @@ static void load_flag_uses(Machine *machine, const Datum *guard, const Datum *ze
 }
 
 static Syntax read_syntax(const Datum *table) {
-  datum_check_keys(table, "header function_header function_align type_prefix local_prefix");
+  datum_check_keys(table,
+                   "header function_header function_align type_prefix local_prefix guard_prefix");
   Syntax syntax = {
       .type_prefix = datum_string(datum_field(table, "type_prefix"), "@"),
       .local_prefix = datum_string(datum_field(table, "local_prefix"), ".L"),
+      .guard_prefix = datum_string(datum_field(table, "guard_prefix"), NULL),
       .header = datum_field(table, "header"),
       .function_header = datum_field(table, "function_header"),
       .function_align = read_alignment(datum_field(table, "function_align"), 4),

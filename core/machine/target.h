@@ -224,6 +224,7 @@ typedef struct PushGroup {
 
 typedef struct Syntax {
   const char *type_prefix, *local_prefix;
+  const char *guard_prefix; /* starts a line that announces a guarded instruction, or is NULL */
   const Datum *header, *function_header;
   uint32_t function_align;
 } Syntax;
