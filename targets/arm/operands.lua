@@ -101,10 +101,10 @@ return {
       outs = "GPR:$rm shift_kind:$kind GPR:$rs", asm = "$rm, $kind $rs", complexity = -1,
       means = [[(select (or (setult (and:$n $rs 255) 32) (seteq $kind ROR)) (shifted $rm $kind (and $n 31))
                         (select (seteq $kind ASR) (sra $rm 31) 0))]],
-      { "(shl $x i32:$n)", { "$x", "LSL", "$n" } },
-      { "(srl $x i32:$n)", { "$x", "LSR", "$n" } },
-      { "(sra $x i32:$n)", { "$x", "ASR", "$n" } },
-      { "(rotr $x i32:$n)", { "$x", "ROR", "$n" } },
+      { "(shl $x i32:$n)", { "$x", "LSL", "$n" }, when = "not is_constant(n)" },
+      { "(srl $x i32:$n)", { "$x", "LSR", "$n" }, when = "not is_constant(n)" },
+      { "(sra $x i32:$n)", { "$x", "ASR", "$n" }, when = "not is_constant(n)" },
+      { "(rotr $x i32:$n)", { "$x", "ROR", "$n" }, when = "not is_constant(n)" },
     },
 
     addrmode_imm12 = base_and_offset("imm12"),
