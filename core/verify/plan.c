@@ -256,7 +256,7 @@ Finding verify_test(Engine *engine, const Subject *subject, CaseId id, bool pers
   Finding found = {id};
   Claim *claim = rebuild(engine, subject, &found, pool);
   Effort effort = lengthy;
-  if (claim_products(claim)) effort.work = found.bits && found.bits <= 8 ? 8 * brief.work : 0;
+  if (claim_products(claim)) effort.work = 4 * brief.work;
   if (!persists) effort.work = 0;
   examine(claim, effort, &found, pool);
   return found;

@@ -143,6 +143,7 @@ int main(void) {
       "z3 -in | awk '/^unsat$/ { n++ } /^(sat|unknown|.error)/ { print last, $0; bad = 1 } "
       "{ last = $0 } END { exit bad || n < 700 }' >&2";
   Test test = {rw_engine_new(NULL, NULL), .z3 = popen(command, "w")}; /* NOLINT(cert-env33-c) */
+  if (!test.z3) return 1;
   bool has_run = rw_load_text(test.engine, "rules.lua", rules) &&
                  protect(&test.engine->context, run_tests, &test);
   if (!has_run) fprintf(stderr, "%s\n", rw_error(test.engine));
