@@ -24,6 +24,9 @@ for number, name in ipairs { "ASR", "LSL", "LSR", "ROR" } do
   named_constants[#named_constants + 1] = constants(name, number)
 end
 
+-- A constant amount that an instruction can hold is never put in a register.
+local NOT_ENCODABLE = "not (is_constant(n) and imm1_31(known_one(n)))"
+
 return {
   include = { "./registers.lua" },
 
@@ -101,10 +104,10 @@ return {
       outs = "GPR:$rm shift_kind:$kind GPR:$rs", asm = "$rm, $kind $rs", complexity = -1,
       means = [[(select (or (setult (and:$n $rs 255) 32) (seteq $kind ROR)) (shifted $rm $kind (and $n 31))
                         (select (seteq $kind ASR) (sra $rm 31) 0))]],
-      { "(shl $x i32:$n)", { "$x", "LSL", "$n" }, when = "not is_constant(n)" },
-      { "(srl $x i32:$n)", { "$x", "LSR", "$n" }, when = "not is_constant(n)" },
-      { "(sra $x i32:$n)", { "$x", "ASR", "$n" }, when = "not is_constant(n)" },
-      { "(rotr $x i32:$n)", { "$x", "ROR", "$n" }, when = "not is_constant(n)" },
+      { "(shl $x i32:$n)", { "$x", "LSL", "$n" }, when = NOT_ENCODABLE },
+      { "(srl $x i32:$n)", { "$x", "LSR", "$n" }, when = NOT_ENCODABLE },
+      { "(sra $x i32:$n)", { "$x", "ASR", "$n" }, when = NOT_ENCODABLE },
+      { "(rotr $x i32:$n)", { "$x", "ROR", "$n" }, when = NOT_ENCODABLE },
     },
 
     addrmode_imm12 = base_and_offset("imm12"),
