@@ -56,8 +56,18 @@ all: $(BUILD)/rewrite $(MODULE) $(LIBRARIES) $(PROMPT_PLUGIN) $(LLVM_PLUGIN)
 objects: $(filter-out $(if $(LLVM_CONFIG),,$(READER)),$(ALL_OBJECTS))
 
 # Lua is linked in, which starts and runs faster, and exported for the C modules that it loads.
-$(BUILD)/rewrite: $(MAIN) $(BINDING) $(CORE)
+$(BUILD)/rewrite: $(MAIN) $(BUILD)/precompiled.o $(BINDING) $(CORE)
 	$(LINK) -Wl,-E $(LPEG_LIBS) -Wl,-Bstatic $(LUA_LIBS) -Wl,-Bdynamic -lm
+
+STARTUP_MODULES := argparse rewrite $(addprefix rewrite.,cli cli.common cli.compile cli.parser \
+  grammar meanings multiclass standard)
+
+$(BUILD)/precompile: $(BUILD)/scripts/precompile.o
+	$(LINK) $(LUA_LIBS)
+
+$(BUILD)/precompiled.o: $(BUILD)/precompile $(wildcard lua/rewrite/*.lua lua/rewrite/cli/*.lua)
+	$< 'lua/?.lua;lua/?/init.lua' $(STARTUP_MODULES) >$(@:.o=.c)
+	$(CC) $(SOURCE_FLAGS) $(CODE_FLAGS) $(CPPFLAGS) $(CFLAGS) -c $(@:.o=.c) -o $@
 
 # The interpreter that loads the module supplies Lua.
 # Its host brings LPeg, so it leaves out the embedded interpreter, which refers to that.

@@ -8,10 +8,21 @@
 #include <unistd.h>
 
 #include "bind/bind.h"
+#include "bind/precompiled.h"
+
+static void preload_modules(lua_State *lua) {
+  luaL_getsubtable(lua, LUA_REGISTRYINDEX, LUA_PRELOAD_TABLE);
+  for (const Precompiled *module = precompiled_modules; module->name; module++) {
+    if (luaL_loadbufferx(lua, module->bytecode, module->size, module->name, "b") != LUA_OK) lua_error(lua);
+    lua_setfield(lua, -2, module->name);
+  }
+  lua_pop(lua, 1);
+}
 
 static int run(lua_State *lua) {
   char **arguments = lua_touserdata(lua, 1);
   bind_prepare_state(lua);
+  preload_modules(lua);
   lua_getglobal(lua, "require");
   lua_pushliteral(lua, "rewrite.cli");
   lua_call(lua, 1, 1);

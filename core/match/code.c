@@ -15,7 +15,7 @@ static const char *text_of(const Compiler *compiler, const Syntax *syntax) {
 }
 
 static bool is_spelt(const Compiler *compiler, const Syntax *syntax, const char *text) {
-  return !strcmp(text_of(compiler, syntax), text);
+  return *text_of(compiler, syntax) == *text && !strcmp(text_of(compiler, syntax), text);
 }
 
 static void emit(Compiler *compiler, Operation operation) {

@@ -109,7 +109,8 @@ const Code *elaborate_code(Elaborator *elaborator, const Syntax *syntax, const F
 _Noreturn void fail_unbound(Elaborator *elaborator, const Syntax *variable, const Frame *frame);
 
 static inline bool is_word(const Engine *engine, const Syntax *syntax, const char *word) {
-  return syntax->kind == SYNTAX_WORD && !strcmp(symbol_text(engine, syntax->text), word);
+  const char *text = symbol_text(engine, syntax->text);
+  return syntax->kind == SYNTAX_WORD && *text == *word && !strcmp(text, word);
 }
 
 #endif

@@ -35,7 +35,7 @@ local digit = R "09"
 local letter = R("az", "AZ", "\128\255") + "_"
 local letters = (letter + digit) ^ 1
 local name = letters * ((P "." + "::") * letters) ^ 0
-local word = token("w", #letter * name)
+local word = token("w", letter * (letter + digit) ^ 0 * ((P "." + "::") * letters) ^ 0)
 
 local integer = "0" * S "xX" * (digit + R("af", "AF")) ^ 1 + "0" * S "bB" * S "01" ^ 1 + digit ^ 1
 local exponent = S "eE" * S "+-" ^ -1 * digit ^ 1
@@ -67,7 +67,9 @@ end
 
 local rules = {
   patterns = gap * (V "term" * gap) ^ 0,
-  term = (bracketed("(", "(", V "term", ")") + V "atom") * V "suffix" ^ 0,
+  -- The commonest terms come first, and in line, as every step of LPeg's machine shows at start-up.
+  term = ("$" * token("$", name) + bracketed("(", "(", #(1 - P ")") * V "term", ")") + V "atom")
+    * (#S ":." * V "suffix") ^ 0,
   suffix = ":$" * (token(":", name) + fail "expected a name")
     + ":" * (token("#", digit ^ 1) + fail "expected a $name or the number of a result")
     + "..." * mark "r",
@@ -124,8 +126,9 @@ rules.unary = token("o", keyword "not" + S "-~#") * space * V "unary" * mark "u"
   + V "indexed" * (token("o", P "^") * space * V "unary" * mark "b") ^ -1
 rules.indexed = V "primary" * space
   * ("[" * space * V "condition" * ("]" + fail "expected ']'") * mark "i" * space) ^ 0
-  * (foreign + true)
-rules.primary = token("w", #letter * letters * ("." * letters) ^ 0) * (space * arguments) ^ -1
+  * (#S "&|!=" * foreign) ^ -1
+rules.primary = token("w", letter * (letter + digit) ^ 0 * ("." * letters) ^ 0)
+    * space * (#P "(" * arguments) ^ -1
   + number(P(true))
   + quoted '"'
   + "(" * space * V "condition" * (")" + fail "expected an operator or ')'")
