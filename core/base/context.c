@@ -4,13 +4,6 @@
 #include <stdio.h>
 #include <string.h>
 
-/* A block above SMALL_LIMIT is a chunk of its own, so that it can grow in place and be given back.
- * Under AddressSanitizer all are, so that it sees their bounds. */
-#if defined(__SANITIZE_ADDRESS__) || defined(RW_SEPARATE_BLOCKS)
-enum { SMALL_LIMIT = 0 };
-#else
-enum { SMALL_LIMIT = 1024 };
-#endif
 enum { FIRST_CHUNK = 4096, LARGEST_CHUNK = 65536 };
 
 static void link_insert(Link **head, Link *link) {
@@ -37,31 +30,22 @@ static void *chunk_resize(Pool *pool, Link *chunk, size_t size) {
   return moved + 1;
 }
 
-static void *take(Pool *pool, size_t size) {
+void *pool_take_slowly(Pool *pool, size_t size) {
   if (size > SMALL_LIMIT) return chunk_resize(pool, NULL, size);
-  size = (size + 7) & ~(size_t)7;
-  if (size >= pool->room) {
-    pool->chunk_size = MIN(MAX(2 * pool->chunk_size, FIRST_CHUNK), LARGEST_CHUNK);
-    pool->free = chunk_resize(pool, NULL, pool->chunk_size);
-    pool->room = pool->chunk_size;
-  }
-  pool->room -= size;
-  pool->free += size;
-  return pool->free - size;
-}
-
-void *pool_alloc(Pool *pool, size_t size) {
-  return memset(take(pool, size), 0, size);
+  pool->chunk_size = MIN(MAX(2 * pool->chunk_size, FIRST_CHUNK), LARGEST_CHUNK);
+  pool->free = chunk_resize(pool, NULL, pool->chunk_size);
+  pool->room = pool->chunk_size;
+  return pool_take(pool, size);
 }
 
 void *pool_copy(Pool *pool, const void *data, size_t size) {
-  void *copy = take(pool, size);
+  void *copy = pool_take(pool, size);
   return size ? memcpy(copy, data, size) : copy;
 }
 
 void *pool_grow(Pool *pool, void *block, size_t old_size, size_t new_size) {
   if (old_size > SMALL_LIMIT) return chunk_resize(pool, (Link *)block - 1, new_size);
-  void *grown = take(pool, new_size);
+  void *grown = pool_take(pool, new_size);
   return old_size ? memcpy(grown, block, old_size) : grown;
 }
 

@@ -74,8 +74,30 @@ void pool_adopt(Pool *parent, Pool *child);
 void pool_clear(Pool *pool);
 void pool_free(Pool *pool);
 
-/* Returns zeroed memory, aligned to 8 bytes. */
-void *pool_alloc(Pool *pool, size_t size);
+/* A block above SMALL_LIMIT is a chunk of its own, so that it can grow in place and be given back.
+ * Under AddressSanitizer all are, so that it sees their bounds. */
+#if defined(__SANITIZE_ADDRESS__) || defined(RW_SEPARATE_BLOCKS)
+enum { SMALL_LIMIT = 0 };
+#else
+enum { SMALL_LIMIT = 1024 };
+#endif
+
+void *pool_take_slowly(Pool *pool, size_t size);
+
+/* Returns memory that is not zeroed, aligned to 8 bytes. */
+static inline void *pool_take(Pool *pool, size_t size) {
+  size_t rounded = (size + 7) & ~(size_t)7;
+  if (size > SMALL_LIMIT || rounded >= pool->room) return pool_take_slowly(pool, size);
+  pool->room -= rounded;
+  pool->free += rounded;
+  return pool->free - rounded;
+}
+
+/* The same, zeroed. */
+static inline void *pool_alloc(Pool *pool, size_t size) {
+  return __builtin_memset(pool_take(pool, size), 0, size);
+}
+
 void *pool_copy(Pool *pool, const void *data, size_t size);
 /* Enlarges a block, which may be NULL. The added bytes are not zeroed. */
 void *pool_grow(Pool *pool, void *block, size_t old_size, size_t new_size);

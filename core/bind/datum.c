@@ -91,6 +91,31 @@ static void keep_function(const Converter *converter, Datum *datum) {
   datum->integer = (int64_t)lua_rawlen(lua, converter->functions);
 }
 
+/* Gives the fields their keys, in order, and leaves each one's value on the stack, at `integer`. */
+static void push_fields(const Converter *converter, const Datum *table, Datum *fields) {
+  enum { FEW = 16 };
+  lua_State *lua = converter->lua;
+  int index = lua_gettop(lua);
+  if (table->field_count > INT32_MAX / 2 ||
+      !lua_checkstack(lua, (int)table->field_count + LUA_MINSTACK))
+    fail_out_of_memory(&converter->engine->context);
+  Datum *next = fields;
+  for (lua_pushnil(lua); lua_next(lua, index);) {
+    if (lua_type(lua, -2) != LUA_TSTRING) {
+      lua_pop(lua, 1);
+      continue;
+    }
+    const char *key = symbol_text(converter->engine, string_at(converter, -2));
+    lua_insert(lua, -2);
+    Datum *field = next++;
+    for (; table->field_count <= FEW && field > fields && strcmp(field[-1].key, key) > 0; field--)
+      *field = field[-1];
+    field->key = key;
+    field->integer = lua_gettop(lua) - 1;
+  }
+  if (table->field_count > FEW) qsort(fields, table->field_count, sizeof *fields, compare_keys);
+}
+
 /* The fields are sorted before their values are converted, as those point back at them. */
 static void convert_table(const Converter *converter, Datum *table, unsigned depth) {
   lua_State *lua = converter->lua;
@@ -104,22 +129,18 @@ static void convert_table(const Converter *converter, Datum *table, unsigned dep
   for (uint32_t i = 0; i < count; i++)
     items[i] = (Datum){DATUM_BOOLEAN, .file = table->file, .parent = table};
   table->items = items;
-  uint32_t found = 0;
-  for (lua_pushnil(lua); lua_next(lua, -2); lua_pop(lua, 1))
-    if (lua_type(lua, -2) == LUA_TSTRING)
-      fields[found++].key = symbol_text(engine, string_at(converter, -2));
-  if (found > 1) qsort(fields, found, sizeof *fields, compare_keys);
-  for (uint32_t i = 0; i < table->item_count; i++) {
-    lua_rawgeti(lua, -1, i + 1);
+  int first_value = lua_gettop(lua) + 1;
+  if (table->field_count) push_fields(converter, table, fields);
+  for (uint32_t i = 0; i < count; i++) {
+    if (i < table->item_count)
+      lua_rawgeti(lua, first_value - 1, i + 1);
+    else
+      lua_pushvalue(lua, (int)items[i].integer);
+    items[i].integer = 0;
     convert(converter, &items[i], depth + 1);
     lua_pop(lua, 1);
   }
-  if (!found) return;
-  for (lua_pushnil(lua); lua_next(lua, -2); lua_pop(lua, 1)) {
-    if (lua_type(lua, -2) != LUA_TSTRING) continue;
-    Datum wanted = {.key = lua_tostring(lua, -2)};
-    convert(converter, bsearch(&wanted, fields, found, sizeof *fields, compare_keys), depth + 1);
-  }
+  lua_settop(lua, first_value - 1);
 }
 
 static void convert(const Converter *converter, Datum *datum, unsigned depth) {

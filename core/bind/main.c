@@ -13,7 +13,8 @@
 static void preload_modules(lua_State *lua) {
   luaL_getsubtable(lua, LUA_REGISTRYINDEX, LUA_PRELOAD_TABLE);
   for (const Precompiled *module = precompiled_modules; module->name; module++) {
-    if (luaL_loadbufferx(lua, module->bytecode, module->size, module->name, "b") != LUA_OK) lua_error(lua);
+    if (luaL_loadbufferx(lua, module->bytecode, module->size, module->name, "b") != LUA_OK)
+      lua_error(lua);
     lua_setfield(lua, -2, module->name);
   }
   lua_pop(lua, 1);
@@ -49,13 +50,64 @@ static void prepare_heap(void) {
   madvise(start, (size_t)((char *)sbrk(0) - start), MADV_HUGEPAGE);
 }
 
+#ifdef __SANITIZE_ADDRESS__
+enum { IS_SANITIZED = true };
+#else
+enum { IS_SANITIZED = false };
+#endif
+
+enum { GRAIN = 16, LARGEST_SMALL = 256, SLAB = 1 << 16 };
+
+/* Loading makes some hundred thousand small Lua objects, for which malloc is several times slower
+ * than a free list for each size. */
+typedef struct SmallHeap {
+  void *free[LARGEST_SMALL / GRAIN + 1];
+  char *next, *end;
+} SmallHeap;
+
+static void *take_small(SmallHeap *heap, size_t grains) {
+  void *block = heap->free[grains];
+  if (block) {
+    heap->free[grains] = *(void **)block;
+    return block;
+  }
+  if (heap->end - heap->next < LARGEST_SMALL) {
+    char *slab = malloc(SLAB);
+    if (!slab) return NULL;
+    heap->next = slab;
+    heap->end = slab + SLAB;
+  }
+  heap->next += grains * GRAIN;
+  return heap->next - grains * GRAIN;
+}
+
+static void *allocate(void *data, void *block, size_t old_size, size_t size) {
+  SmallHeap *heap = data;
+  bool was_small = block && old_size <= LARGEST_SMALL;
+  if (size > LARGEST_SMALL && !was_small) return realloc(block, size);
+  void *moved = size > LARGEST_SMALL ? malloc(size)
+                : size               ? take_small(heap, (size + GRAIN - 1) / GRAIN)
+                                     : NULL;
+  if (!block || (size && !moved)) return moved;
+  if (moved) memcpy(moved, block, MIN(old_size, size));
+  if (was_small) {
+    void **list = &heap->free[(old_size + GRAIN - 1) / GRAIN];
+    *(void **)block = *list;
+    *list = block;
+  } else {
+    free(block);
+  }
+  return moved;
+}
+
 int main(int count, char **arguments) {
   (void)count;
   prepare_heap();
   signal(SIGXFSZ, SIG_IGN); /* a write then fails, and is reported */
   /* The state is never closed, as exiting frees it faster. */
   static lua_State *volatile lua;
-  lua = luaL_newstate();
+  static SmallHeap heap;
+  lua = IS_SANITIZED ? luaL_newstate() : lua_newstate(allocate, &heap);
   if (!lua) return EXIT_FAILURE;
   lua_gc(lua, LUA_GCSTOP); /* until the rules are loaded; see rewrite.cli.common */
   lua_pushcfunction(lua, run);

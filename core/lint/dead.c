@@ -2,7 +2,7 @@
 #include "lint/lint.h"
 
 static bool has_requirement(const Form *form, int32_t requirement) {
-  vec_each(own, &form->requires)
+  vec_each(own, &form->needs)
     if (*own == requirement) return true;
   return false;
 }
@@ -25,7 +25,7 @@ static bool is_folded(const Engine *engine, const Term *term) {
 /* Why no graph ever has the form's shape in its stage, or NULL. */
 static const char *impossibility(Linter *linter, const Form *form) {
   Engine *engine = linter->engine;
-  vec_each(required, &form->requires)
+  vec_each(required, &form->needs)
     if (*required > 0 && has_requirement(form, -*required))
       return format_string(linter->pool, "it needs the feature %s both on and off",
                            symbol_text(engine, engine->rules->features.at[*required - 1].name));
@@ -145,7 +145,7 @@ static bool always_wins(const Subject *subject, const Variant *variant) {
   const Form *form = variant->form;
   if (!covers_shape(subject, variant) || form->counts_uses > subject->form->counts_uses)
     return false;
-  vec_each(required, &form->requires)
+  vec_each(required, &form->needs)
     if (!has_requirement(subject->form, *required)) return false;
   vec_each(step, &form->steps)
     if ((*step)->kind == TERM_FUNCTION) return false;

@@ -8,7 +8,7 @@ static Code *new_code(const Function *function, Pool *pool, bool has_scratch) {
   *code = (Code){machine,
                  function,
                  pool,
-                 rules_features(function, pool),
+                 rules_features(function),
                  .reserved = machine->reserved,
                  .has_scratch = has_scratch};
   if (has_scratch)

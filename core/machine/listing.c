@@ -146,7 +146,7 @@ static bool alias_fits(const Printer *p, const Spelled *spelled) {
           operands[k].integer == operands[i].integer && !args_equal(args[k], args[i]))
         return false;
   }
-  return features_allow(p->code->features, &spelled->alias->requires);
+  return features_allow(p->code->features, &spelled->alias->needs);
 }
 
 static const Template *spelling_of(const Printer *p) {

@@ -107,7 +107,7 @@ static void read_ways(Machine *machine, Task task, const Datum *ways) {
       vec_push(&engine->pool, &way.steps, step);
       for (uint32_t i = 0; i < step.opcode->count; i++)
         way.uses_scratch |= step.operands[i].kind == FROM_SCRATCH;
-      vec_each(feature, &step.opcode->op->instruction->requires)
+      vec_each(feature, &step.opcode->op->instruction->needs)
         vec_push(&engine->pool, &way.requirements, *feature);
     }
     vec_push(&engine->pool, &machine->recipes[task], way);

@@ -53,7 +53,7 @@ void add_alias(Engine *engine, const Scope *scope, const Datum *record) {
   if (!instruction) syntax_fail(engine, head, "expected an instruction");
 
   Alias alias = {record, scope, (OpId)definition->index,
-                 .requires = rules_requirements(engine, datum_field(record, "requires")),
+                 .needs = rules_requirements(engine, datum_field(record, "requires")),
                  .priority = (int32_t)datum_integer(datum_field(record, "priority"), 1)};
   uint32_t wanted = instruction->outs.count + instruction->ins.count;
   uint32_t given = head == pattern ? 0 : pattern->count - 1;

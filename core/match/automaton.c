@@ -147,9 +147,7 @@ static int compare_paths(const void *first, const void *second) {
 
 static bool is_unconditional(const Form *form) {
   return !form->conditions.count && !form->has_type_checks && !form->has_masks &&
-         !form->
-            requires
-             .count;
+         !form->needs.count;
 }
 
 /* Whether a generated variant adds nothing to `other`, which has the same shape. */

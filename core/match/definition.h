@@ -58,8 +58,7 @@ typedef VEC(int32_t) Requirements;
 typedef struct Instruction {
   const Definition *definition;
   OperandList outs, ins; /* in the order of the node's results and operands */
-  Requirements
-    requires;
+  Requirements needs;
   int32_t cost, size;
 } Instruction;
 
@@ -78,8 +77,7 @@ typedef struct Alias {
   const struct Scope *scope;
   OpId op;
   VEC(AliasOperand) operands; /* one for each out, then each in */
-  Requirements
-    requires;
+  Requirements needs;
   int32_t priority;
 } Alias;
 
@@ -88,8 +86,8 @@ typedef struct Features {
   const bool *on;
 } Features;
 
-static inline bool features_allow(Features features, const Requirements *requires) {
-  vec_each(required, requires)
+static inline bool features_allow(Features features, const Requirements *needs) {
+  vec_each(required, needs)
     if (*required > 0 ? !features.on[*required - 1] : features.on[-*required - 1]) return false;
   return true;
 }
@@ -106,9 +104,9 @@ const Definition *const *rules_definitions(const Engine *engine, uint32_t *count
 /* In the order in which they were defined. */
 const Alias *rules_aliases(const Engine *engine, uint32_t *count);
 /* Reads a `requires` key: a feature's name, or "!name", or a list of those. Takes NULL. */
-Requirements rules_requirements(Engine *engine, const Datum *requires);
+Requirements rules_requirements(Engine *engine, const Datum *needs);
 /* The defaults, overridden by the function's own features, overridden by the user's. */
-Features rules_features(const Function *function, Pool *pool);
+Features rules_features(const Function *function);
 /* False if the rules do not declare it. */
 bool rules_feature_is_on(const Function *function, const char *name);
 /* Whether an integer, of the immediate's type, satisfies the immediate's condition. */

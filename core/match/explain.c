@@ -166,7 +166,7 @@ static bool passes(Trial *trial, const Variant *variant, Value root) {
   vec_each(step, &form->type_steps)
     if (!takes_type_step(trial, step)) return false;
   trial->passed += 100;
-  vec_each(required, &form->requires)
+  vec_each(required, &form->needs)
     if (!has_feature(trial, *required)) return false;
   vec_each(condition, &form->conditions)
     if (condition->function && !meets(trial, condition)) return false;

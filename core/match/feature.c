@@ -30,25 +30,21 @@ void rules_declare_feature(Engine *engine, Symbol name, bool by_default) {
   rules->features.at[entry->value - 1].by_default = by_default;
 }
 
-static void add_requirements(Engine *engine, const Datum *requires, Requirements *list) {
-  if (datum_expect(requires, DATUM_STRING | DATUM_TABLE)->kind == DATUM_TABLE) {
-    datum_each_item(item, requires) add_requirements(engine, item, list);
+static void add_requirements(Engine *engine, const Datum *needs, Requirements *list) {
+  if (datum_expect(needs, DATUM_STRING | DATUM_TABLE)->kind == DATUM_TABLE) {
+    datum_each_item(item, needs) add_requirements(engine, item, list);
     return;
   }
-  bool is_negated = *
-    requires
-      ->string == '!';
-  const char *name =
-    requires
-      ->string + is_negated;
+  bool is_negated = *needs->string == '!';
+  const char *name = needs->string + is_negated;
   int32_t feature = find_feature(engine, name, strlen(name));
-  if (!feature) datum_fail(requires, "%s", unknown_feature(engine, name, strlen(name)));
+  if (!feature) datum_fail(needs, "%s", unknown_feature(engine, name, strlen(name)));
   vec_push(&engine->pool, list, is_negated ? -feature : feature);
 }
 
-Requirements rules_requirements(Engine *engine, const Datum *requires) {
+Requirements rules_requirements(Engine *engine, const Datum *needs) {
   Requirements list = {0};
-  if (requires) add_requirements(engine, requires, &list);
+  if (needs) add_requirements(engine, needs, &list);
   return list;
 }
 
@@ -83,11 +79,10 @@ static void choose_features(Engine *engine, Symbol own, bool is_position_indepen
 
 bool rules_feature_is_on(const Function *function, const char *name) {
   int32_t feature = find_feature(function->graph.engine, name, strlen(name));
-  return feature && rules_features(function, NULL).on[feature - 1];
+  return feature && rules_features(function).on[feature - 1];
 }
 
-Features rules_features(const Function *function, Pool *pool) {
-  (void)pool;
+Features rules_features(const Function *function) {
   Engine *engine = function->graph.engine;
   RuleSet *rules = engine->rules;
   bool is_position_independent = function->module->position_independent;

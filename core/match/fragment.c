@@ -121,10 +121,8 @@ Term *expand_complex(Elaborator *elaborator, const Definition *complex, const Sy
   if (!frame_find(&frame, intern(engine, "root")))
     frame_add(elaborator, &frame, intern(engine, "root"), root);
   elaborate_when(elaborator, datum_field(alternative->record, "when"), &frame, root, true);
-  Requirements
-    requires
-  = rules_requirements(engine, datum_field(alternative->record, "requires"));
-  vec_each(required, &requires) vec_push(elaborator->pool, &elaborator->form->requires, *required);
+  Requirements needs = rules_requirements(engine, datum_field(alternative->record, "requires"));
+  vec_each(required, &needs) vec_push(elaborator->pool, &elaborator->form->needs, *required);
 
   elaborator->mode = MODE_RESULT;
   TermList outs = elaborate_results(elaborator, alternative->result, complex->outs.count, &frame);

@@ -262,9 +262,7 @@ void compile_instruction(Elaborator *elaborator, const Definition *definition) {
   Op *op = engine->ops.at[definition->index];
   Instruction *instruction = (Instruction *)op->instruction;
   datum_expect(datum_field(record, "pattern"), DATUM_STRING | DATUM_TABLE);
-  instruction->
-    requires
-  = rules_requirements(engine, datum_field(record, "requires"));
+  instruction->needs = rules_requirements(engine, datum_field(record, "requires"));
   instruction->cost = (int32_t)datum_integer(datum_field(record, "cost"), 1);
   instruction->size = (int32_t)datum_integer(datum_field(record, "size"), 0);
   SyntaxList outs = outs_of(engine, record);

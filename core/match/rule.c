@@ -49,9 +49,7 @@ static void elaborate_form(Elaborator *elaborator, Rule *rule, const Syntax *pat
   elaborator_start(elaborator, rule, MODE_PATTERN);
   Form *form = elaborator->form;
   Frame frame = {rule->scope};
-  form->
-    requires
-  = rules_requirements(engine, datum_field(rule->record, "requires"));
+  form->needs = rules_requirements(engine, datum_field(rule->record, "requires"));
   form->root = elaborate(elaborator, pattern, &frame);
   if (elaborator->is_void) return;
   vec_each(term, &elaborator->terms)

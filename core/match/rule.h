@@ -136,8 +136,7 @@ typedef struct Form {
   VEC(TypeTest) type_tests;
   VEC(TypeStep) type_steps;
   VEC(Condition) conditions; /* functions last */
-  Requirements
-    requires;
+  Requirements needs;
   int32_t complexity, cost, size;
   bool has_masks, has_type_checks;
   bool has_effects;                /* in its pattern or, perhaps, its result */

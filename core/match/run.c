@@ -109,7 +109,7 @@ void match_init(Match *match, Function *function, Stage stage, Pool *pool) {
                    .graph = &function->graph,
                    .function = function,
                    .pool = pool,
-                   .features = rules_features(function, pool),
+                   .features = rules_features(function),
                    .automaton = automaton};
   /* Not zeroed: with many rules and small functions, that would be most of the work. */
   match->registers = pool_grow(pool, NULL, 0, (automaton->places.count + 1) * sizeof(Value));
@@ -221,7 +221,7 @@ bool match_condition_holds(Match *match, const Condition *condition) {
 static inline bool variant_holds(Match *match, const Variant *variant) {
   const Form *form = variant->form;
   const Graph *graph = match->graph;
-  if (!features_allow(match->features, &form->requires)) return false;
+  if (!features_allow(match->features, &form->needs)) return false;
   Value *values = match->values;
   values[form->root->index] = match->root;
   const Binding *end = variant->bindings + variant->binding_count;

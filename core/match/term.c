@@ -143,7 +143,7 @@ static void use_instruction(Elaborator *elaborator, const Op *op, TermList opera
   }
   form->cost += instruction->cost;
   form->size += instruction->size;
-  vec_each(required, &instruction->requires) vec_push(elaborator->pool, &form->requires, *required);
+  vec_each(required, &instruction->needs) vec_push(elaborator->pool, &form->needs, *required);
 }
 
 Term *term_node(Elaborator *elaborator, OpId op_id, TermList operands, const Extras *extras,

@@ -30,8 +30,24 @@ static const char *why_not(void *rewriter) {
   return refusal ? refusal : "it matches when asked again, so one of its functions is not pure";
 }
 
+/* A conversion from a type that the target lacks is only there because its operand was not lowered.
+ */
+static Value culprit_of(const Graph *graph, Value node) {
+  while (graph->engine->legal_types.count) {
+    OpId op = value_op(graph, node);
+    if ((op < OP_TRUNC || op > OP_ANYEXT) && op != OP_EXTRACT_ELEMENT && op != OP_BITCAST) break;
+    Value operand = node_operand(graph, node, 0);
+    if (type_is_legal(graph->engine, value_type(graph, operand)) ||
+        !node_operands(graph, operand).count || value_op(graph, operand) == OP_BUILD_PAIR)
+      break;
+    node = value_node(graph, operand);
+  }
+  return node;
+}
+
 static _Noreturn void fail_to_select(Selector *selector, Value node) {
   enum { NEAREST = 4 };
+  node = culprit_of(selector->graph, node);
   Match *match = &selector->rewriter.match;
   Engine *engine = match->engine;
   Text message = {.pool = selector->pool};

@@ -270,7 +270,7 @@ static bool assume_conditions(Claim *claim, const Form *form) {
 /* A rule that requires the feature of that name is for that byte order. */
 static void take_byte_order(Claim *claim, const Form *form) {
   const Engine *engine = claim->engine;
-  vec_each(required, &form->requires) {
+  vec_each(required, &form->needs) {
     Symbol name = engine->rules->features.at[(*required < 0 ? -*required : *required) - 1].name;
     if (!strcmp(symbol_text(engine, name), "big_endian"))
       claim->world.big_endian = claim->expander.big_endian = *required > 0;

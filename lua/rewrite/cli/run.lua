@@ -52,6 +52,24 @@ local function count_table(counts)
   return table.concat(lines) .. row:format(total, "in all")
 end
 
+---An operator that no instruction covers can still be run, by its meaning.
+---@param rules rewrite.Rules
+---@param input rewrite.Graph
+---@param options table
+---@return rewrite.Graph
+local function apply(rules, input, options)
+  local is_applied, outcome = pcall(rules.apply, rules, input, { stop_after = options.stop_after })
+  if is_applied then
+    return outcome
+  end
+  local cause = tostring(outcome):match "^[^\n]*: (cannot select [^\n]*)"
+  if not cause or options.stop_after or options.allocated or options.count then
+    error(outcome, 0)
+  end
+  io.stderr:write(("note: %s, so the graph is run as combine leaves it\n"):format(cause))
+  return rules:apply(input, { stop_after = "combine" })
+end
+
 ---@param options table
 ---@return integer status
 function run.run(options)
@@ -60,11 +78,9 @@ function run.run(options)
     common.misuse "no input; give a file, - or -e TEXT"
   end
   local rules = common.load_rules(options)
-  local graph <close> = options.text and rules:parse(options.text, "<expression>")
+  local input <close> = options.text and rules:parse(options.text, "<expression>")
     or rules:read(table.remove(words, 1))
-  if #options.rules > 0 then
-    rules:apply(graph, { in_place = true, stop_after = options.stop_after })
-  end
+  local graph = #options.rules > 0 and apply(rules, input, options) or input
   words.call, words.max_steps, words.stream = options.call, options.max_steps, io.stdout
   words.memory, words.undef, words.allocated = options.memory, options.undef, options.allocated
   local has_run, report = pcall(graph.execute, graph, words)
