@@ -59,14 +59,16 @@ objects: $(filter-out $(if $(LLVM_CONFIG),,$(READER)),$(ALL_OBJECTS))
 $(BUILD)/rewrite: $(MAIN) $(BUILD)/precompiled.o $(BINDING) $(CORE)
 	$(LINK) -Wl,-E $(LPEG_LIBS) -Wl,-Bstatic $(LUA_LIBS) -Wl,-Bdynamic -lm
 
+SHIPPED_RULES := $(sort $(wildcard rules/*.lua rules/*/*.lua targets/*/*.lua))
 STARTUP_MODULES := argparse rewrite $(addprefix rewrite.,cli cli.common cli.compile cli.parser \
   grammar meanings multiclass standard)
 
 $(BUILD)/precompile: $(BUILD)/scripts/precompile.o
 	$(LINK) $(LUA_LIBS)
 
-$(BUILD)/precompiled.o: $(BUILD)/precompile $(wildcard lua/rewrite/*.lua lua/rewrite/cli/*.lua)
-	$< 'lua/?.lua;lua/?/init.lua' $(STARTUP_MODULES) >$(@:.o=.c)
+$(BUILD)/precompiled.o: $(BUILD)/precompile scripts/precompile.lua $(SHIPPED_RULES) \
+    $(wildcard lua/rewrite/*.lua lua/rewrite/cli/*.lua)
+	$< 'lua/?.lua;lua/?/init.lua' $(STARTUP_MODULES) $(SHIPPED_RULES) >$(@:.o=.c)
 	$(CC) $(SOURCE_FLAGS) $(CODE_FLAGS) $(CPPFLAGS) $(CFLAGS) -c $(@:.o=.c) -o $@
 
 # The interpreter that loads the module supplies Lua.

@@ -11,8 +11,15 @@ static uint32_t hash_bytes(const char *bytes, size_t length) {
     memcpy(&word, bytes, sizeof word);
     hash = hash_mix(hash, word);
   }
-  for (word = 0; length; length--) word = word << 8 | (uint8_t)*bytes++;
-  return (uint32_t)hash_mix(hash_mix(hash, word), 0);
+  uint32_t ends[2] = {0}; /* of the last bytes; they may overlap */
+  if (length >= sizeof *ends) {
+    memcpy(&ends[0], bytes, sizeof *ends);
+    memcpy(&ends[1], bytes + length - sizeof *ends, sizeof *ends);
+  } else if (length) {
+    ends[0] =
+        (uint8_t)bytes[0] << 16 | (uint8_t)bytes[length / 2] << 8 | (uint8_t)bytes[length - 1];
+  }
+  return (uint32_t)hash_mix(hash_mix(hash, (uint64_t)ends[1] << 32 | ends[0]), 0);
 }
 
 static Symbol *probe(const Symbols *symbols, Spelling wanted) {
@@ -37,7 +44,7 @@ static void resize_table(Symbols *symbols, uint32_t size) {
 void symbols_init(Symbols *symbols, Pool *pool) {
   *symbols = (Symbols){.pool = pool};
   vec_push(pool, &symbols->spellings, (Spelling){.bytes = pool_alloc(pool, 1)});
-  resize_table(symbols, 2048);
+  resize_table(symbols, 8192);
 }
 
 Symbol symbols_intern(Symbols *symbols, const void *bytes, size_t length) {

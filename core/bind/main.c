@@ -10,14 +10,30 @@
 #include "bind/bind.h"
 #include "bind/precompiled.h"
 
+/* Returns the bytecode of the rule file of that name and text, if it is built in. */
+static int find_bytecode(lua_State *lua) {
+  const char *name = luaL_checkstring(lua, 1);
+  const char *text = luaL_checkstring(lua, 2);
+  for (const Precompiled *file = precompiled_files; file->name; file++) {
+    if (strcmp(file->name, name) != 0 || !*text || strcmp(file->text, text) != 0) continue;
+    lua_pushlstring(lua, file->bytecode, file->size);
+    return 1;
+  }
+  return 0;
+}
+
 static void preload_modules(lua_State *lua) {
   luaL_getsubtable(lua, LUA_REGISTRYINDEX, LUA_PRELOAD_TABLE);
-  for (const Precompiled *module = precompiled_modules; module->name; module++) {
-    if (luaL_loadbufferx(lua, module->bytecode, module->size, module->name, "b") != LUA_OK)
+  for (const Precompiled *file = precompiled_files; file->name; file++) {
+    if (*file->text) continue;
+    if (luaL_loadbufferx(lua, file->bytecode, file->size, file->name, "b") != LUA_OK)
       lua_error(lua);
-    lua_setfield(lua, -2, module->name);
+    lua_setfield(lua, -2, file->name);
   }
-  lua_pop(lua, 1);
+  luaL_requiref(lua, "rewrite.core", luaopen_rewrite_core, false);
+  lua_pushcfunction(lua, find_bytecode);
+  lua_setfield(lua, -2, "find_bytecode");
+  lua_pop(lua, 2);
 }
 
 static int run(lua_State *lua) {

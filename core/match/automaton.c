@@ -11,17 +11,17 @@ Precedence variant_precedence(const Variant *a, const Variant *b) {
   const Form *y = b->form;
   bool is_selection = x->rule->stage == STAGE_SELECT;
   Precedence by_file = {BY_FILE, COMPARE(y->rule->scope->number, x->rule->scope->number)};
-  const Precedence keys[2][4] = {
-      {{BY_PRIORITY, COMPARE(y->rule->priority, x->rule->priority)},
-       by_file,
-       {BY_COMPLEXITY, COMPARE(y->complexity, x->complexity)}},
-      {{BY_COMPLEXITY, COMPARE((int64_t)y->complexity + y->rule->priority,
-                               (int64_t)x->complexity + x->rule->priority)},
-       {BY_COST, COMPARE(x->cost, y->cost)},
-       by_file,
-       {BY_SIZE, COMPARE(x->size, y->size)}}};
-  for (size_t i = 0; i < COUNT_OF(*keys); i++)
-    if (keys[is_selection][i].order) return keys[is_selection][i];
+  Precedence by = {BY_PRIORITY, COMPARE(y->rule->priority, x->rule->priority)};
+  if (is_selection) {
+    by = (Precedence){BY_COMPLEXITY, COMPARE((int64_t)y->complexity + y->rule->priority,
+                                             (int64_t)x->complexity + x->rule->priority)};
+    if (!by.order) by = (Precedence){BY_COST, COMPARE(x->cost, y->cost)};
+  }
+  if (!by.order) by = by_file;
+  if (!by.order)
+    by = is_selection ? (Precedence){BY_SIZE, COMPARE(x->size, y->size)}
+                      : (Precedence){BY_COMPLEXITY, COMPARE(y->complexity, x->complexity)};
+  if (by.order) return by;
   if (a->is_written != b->is_written) return (Precedence){BY_VARIANT, a->is_written ? -1 : 1};
   return (Precedence){BY_POSITION, COMPARE(a->rank, b->rank)};
 }

@@ -87,6 +87,12 @@ static void replace(Sweep *sweep, Value node, ValueList effects) {
   sweep->has_changed = true;
   rewriter->forward.at[node] = node;
   for (uint32_t i = 0; i < count; i++) {
+    if (rewriter->results[i] == node + i && !node_is_effect(sweep->graph, node)) {
+      rewriter->forward.at[node + i] =
+          node + i; /* the rule keeps this result, and replaces another */
+      rewriter->timeline.moment_of.at[node + i] = rewriter->timeline.moment_of.at[node];
+      continue;
+    }
     Value result = resolve(sweep, rewriter->results[i]);
     if (result - node < count) rewriter_fail_loop(rewriter, rewriter->results[i]);
     if (rewriter->forward.at[result] != result) vec_push(sweep->pool, &sweep->stack, result);

@@ -81,7 +81,10 @@ local function run(file)
   local source = "@" .. file.name
   -- As `lua` does, pass over a first line such as `#!/usr/bin/env lua`.
   local text = file.text:gsub("^#[^\n]*", "")
-  local chunk, message = load(text, source, "t", setmetatable({}, { __index = _G }))
+  -- The program, but not the module, has the shipped files built in.
+  local bytecode = core.find_bytecode and core.find_bytecode(file.name, text)
+  local environment = setmetatable({}, { __index = _G })
+  local chunk, message = load(bytecode or text, source, bytecode and "b" or "t", environment)
   if not chunk then
     return fail_in(file, message)
   end
