@@ -4,11 +4,12 @@ local rw = require "rewrite"
 local OPS = { "f", "g", "h" }
 
 -- A tile is a tree of operators; `false` is an operand.
-local function random_tile(depth)
+local function random_tile(depth, is_compound)
   local function side()
     return depth > 1 and math.random(2) == 1 and random_tile(depth - 1)
   end
-  return { op = OPS[math.random(#OPS)], side(), side() }
+  local tile = { op = OPS[math.random(#OPS)], side(), side() }
+  return is_compound and not (tile[1] or tile[2]) and random_tile(depth, true) or tile
 end
 
 local function pattern_of(tile, counter)
@@ -22,7 +23,7 @@ end
 local function random_machine()
   local tiles, instructions = {}, {}
   for index = 1, 18 do
-    local tile = OPS[index] and { op = OPS[index], false, false } or random_tile(2 + index % 2)
+    local tile = OPS[index] and { op = OPS[index], false, false } or random_tile(2 + index % 2, true)
     tile.cost = math.random(OPS[index] and 3 or 6)
     tiles[index] = tile
     instructions[index] = { "I" .. index, pattern = ("(set R:$d %s)"):format(pattern_of(tile, { 0 })), cost = tile.cost }
@@ -42,11 +43,18 @@ local function random_graph(rules, is_tree)
     end
     return #unused > 0 and math.random(4) > 1 and table.remove(unused, math.random(#unused)) or fn:argument()
   end
-  for _ = 1, 9 do
+  for _ = 1, 8 do
     local node = fn:node(OPS[math.random(#OPS)], operand(), operand())
     unused[#unused + 1], all[#all + 1] = node, node
   end
   fn:ret(table.unpack(unused))
+  -- The search runs on plain tables, which is much faster.
+  local function plain(node)
+    return node.op == "arg" and { op = "arg" } or { op = node.op, id = node.id, plain(node[1]), plain(node[2]) }
+  end
+  for index, root in ipairs(unused) do
+    unused[index] = plain(root)
+  end
   return graph, unused
 end
 
@@ -58,25 +66,26 @@ local function fits(tile, node, leaves)
   return node.op == tile.op and fits(tile[1], node[1], leaves) and fits(tile[2], node[2], leaves)
 end
 
--- Tries every tile on every value that must be computed.
-local function optimum(tiles, needed, done)
-  local node = needed[#needed]
+-- Tries every tile on every value that must be computed. A value's users are younger than it, so
+-- taking the youngest first settles each once.
+local function optimum(tiles, needed)
+  local node
+  for _, candidate in ipairs(needed) do
+    node = candidate.id and candidate.id > (node and node.id or 0) and candidate or node
+  end
   if not node then
     return 0
   end
-  local rest = table.move(needed, 1, #needed - 1, 1, {})
-  if node.op == "arg" or done[node.id] then
-    return optimum(tiles, rest, done)
-  end
   local best = math.huge
-  done[node.id] = true
   for _, tile in ipairs(tiles) do
-    local leaves = table.move(rest, 1, #rest, 1, {})
+    local leaves = {}
     if fits(tile, node, leaves) then
-      best = math.min(best, tile.cost + optimum(tiles, leaves, done))
+      for _, other in ipairs(needed) do
+        leaves[#leaves + 1] = other.id and other.id ~= node.id and other or nil
+      end
+      best = math.min(best, tile.cost + optimum(tiles, leaves))
     end
   end
-  done[node.id] = nil
   return best
 end
 
@@ -95,7 +104,7 @@ local function sample(is_tree, check)
     local tiles, rules = random_machine()
     for _ = 1, 10 do
       local graph, roots = random_graph(rules, is_tree)
-      check(cost_of(tiles, rules:apply(graph, { cover = "cheapest" })), cost_of(tiles, rules:apply(graph)), optimum(tiles, roots, {}))
+      check(cost_of(tiles, rules:apply(graph, { cover = "cheapest" })), cost_of(tiles, rules:apply(graph)), optimum(tiles, roots))
     end
   end
 end
