@@ -17,6 +17,8 @@ local TARGETS = {
     to_flags = "(MSR %s)",
     from_flags = "(and (MRS %s) 0xf0000000)",
     -- The first two need a pair of registers, which only the allocator's own spills give them.
+    -- Their result is a float, though it comes in an integer register.
+    float_results = { H2F_CALL = "f32", F2H_CALL = "f16", D2H_CALL = "f16" },
     untested = { LDRD = true, STRD = true, TRAP = true },
   },
 }
@@ -102,18 +104,23 @@ local function make_sample(instruction, graph)
 end
 
 local function is_nan(type, bytes, offset)
+  if type == "f16" then
+    local bits = string.unpack("<I4", bytes, offset + 1)
+    return bits <= 0xffff and bits & 0x7fff > 0x7c00
+  end
   local number = type:find("^f") and string.unpack(type == "f32" and "<f" or "<d", bytes, offset + 1)
   return number ~= number
 end
 
 -- Bits that the meaning leaves arbitrary may be anything, and a NaN may be any NaN.
-local function check_sample(sample, actual)
+local function check_sample(target, sample, actual)
   local expected = sample[1]:gsub("..", function(byte) return string.char(tonumber(byte, 16)) end)
   for offset = 0, SIZE - 1, 8 do
     local out = offset >= RESULTS and sample.instruction.outs[(offset - RESULTS) // 8 + 1]
     local function word(hex) return tonumber(hex:sub(2 * offset + 1, 2 * offset + 16), 16) end
     local wrong = (word(to_hex(actual)) ~ word(sample[1])) & ~(word(sample[1]) ~ word(sample[2]))
-    if wrong ~= 0 and not (out and is_nan(out.type, expected, offset) and is_nan(out.type, actual, offset)) then
+    local type = out and (target.float_results[sample.instruction.name] or out.type)
+    if wrong ~= 0 and not (type and is_nan(type, expected, offset) and is_nan(type, actual, offset)) then
       return ("%s\n  from %s\n  meant %s\n  did   %s"):format(sample.text, to_hex(sample.block), sample[1], to_hex(actual))
     end
   end
@@ -200,7 +207,7 @@ for name, target in pairs(TARGETS) do
       assert.equal(#samples * SIZE, #output)
       local faults, is_faulty = {}, {}
       for i, sample in ipairs(samples) do
-        local fault = not is_faulty[sample.instruction] and check_sample(sample, output:sub((i - 1) * SIZE + 1, i * SIZE))
+        local fault = not is_faulty[sample.instruction] and check_sample(target, sample, output:sub((i - 1) * SIZE + 1, i * SIZE))
         if fault then faults[#faults + 1], is_faulty[sample.instruction] = fault, true end
       end
       assert.equal("", table.concat(faults, "\n"))
