@@ -109,7 +109,9 @@ static void add_arithmetic(Maker *maker) {
   Type type = random_int_type(maker);
   Value operands[3];
   for (int i = 0; i < 2; i++) operands[i] = random_value(maker, type);
-  operands[2] = graph_leaf(graph, OP_COND_CODE, TYPE_CHAIN, 0, below(maker, COND_CODE_COUNT));
+  CondCode code = (CondCode)below(maker, COND_CODE_COUNT);
+  while (cond_code_needs_floats(code)) code = (CondCode)below(maker, COND_CODE_COUNT);
+  operands[2] = graph_leaf(graph, OP_COND_CODE, TYPE_CHAIN, 0, code);
   Type types[] = {type, op == OP_ADDC ? TYPE_GLUE : type};
   const Op *info = op_info(maker->engine, op);
   add(maker, (NodeSpec){op, (uint16_t)below(maker, 1 << NAMED_FLAG_COUNT), .operands = operands,

@@ -68,7 +68,9 @@ local function documentation(f, name, class)
       return line:sub(1, #start) == start
     end)
   end
-  return read_definition(info.source:sub(2), function(_, number)
+  -- A module that is built into the program has its path from the top of the source tree.
+  local built_in = info.source:match "^@lua/rewrite(/.*)"
+  return read_definition(built_in and here .. built_in or info.source:sub(2), function(_, number)
     return number == info.linedefined
   end)
 end
