@@ -115,6 +115,8 @@ static int read_line(lua_State *lua) {
   editor->lua = lua;
   interrupt = false;
   int length;
+  /* libedit would show the prompt first, and lose a Ctrl-D that is typed at once. */
+  el_set(editor->line, EL_PREP_TERM, 1);
   const char *text = el_gets(editor->line, &length);
   if (interrupt)
     lua_pushboolean(lua, false);

@@ -39,6 +39,7 @@ for keys, expected in script:
             sys.exit(f"after {keys!r}, no {expected!r} in:\n{shown.decode(errors='replace')}")
         shown += more.replace(b"\r", b"")
     start = found.end()
+signal.alarm(PATIENCE)  # a command that does not end fails the test, and is hung up on
 while read():
     pass
 sys.exit(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]))
