@@ -8,6 +8,7 @@
 #include <locale.h>
 #include <signal.h>
 #include <string.h>
+#include <termios.h>
 #include <unistd.h>
 
 #ifdef __SANITIZE_ADDRESS__
@@ -108,6 +109,17 @@ static unsigned char cancel(EditLine *line, int key) {
   return CC_NEWLINE;
 }
 
+/* libedit would show the prompt first, and lose a Ctrl-D that is typed at once. Ctrl-C becomes a
+ * key until the line is read, as a signal that came between two reads would wait for the next key.
+ */
+static void take_terminal(EditLine *line) {
+  el_set(line, EL_PREP_TERM, 1);
+  struct termios modes;
+  if (tcgetattr(STDIN_FILENO, &modes)) return;
+  modes.c_cc[VINTR] = _POSIX_VDISABLE;
+  tcsetattr(STDIN_FILENO, TCSANOW, &modes);
+}
+
 /* Takes the prompt and the completer. Returns a line, false after Ctrl-C, or nil at the end. */
 static int read_line(lua_State *lua) {
   Editor *editor = luaL_checkudata(lua, EDITOR, EDITOR_TYPE);
@@ -115,8 +127,7 @@ static int read_line(lua_State *lua) {
   editor->lua = lua;
   interrupt = false;
   int length;
-  /* libedit would show the prompt first, and lose a Ctrl-D that is typed at once. */
-  el_set(editor->line, EL_PREP_TERM, 1);
+  take_terminal(editor->line);
   const char *text = el_gets(editor->line, &length);
   if (interrupt)
     lua_pushboolean(lua, false);
@@ -182,8 +193,6 @@ static int open_editor(lua_State *lua) {
   el_set(line, EL_SIGNAL, 1);
   el_set(line, EL_HIST, history, editor->history);
   bind_key(line, "^I", "complete", complete);
-  /* Here Ctrl-C is a key, as a signal that came between two reads would wait for the next key. */
-  el_set(line, EL_SETTY, "-d", "intr=", NULL);
   bind_key(line, "^C", "cancel", cancel);
   el_set(line, EL_BIND, "^R", "em-inc-search-prev", NULL);
   el_set(line, EL_BIND, "^W", "ed-delete-prev-word", NULL);
